@@ -1,0 +1,1 @@
+"""Recognize people from a Kinect's depth stream alone."""

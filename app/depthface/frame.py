@@ -1,0 +1,65 @@
+"""The one frame type. Camera axes: x right, y down, z away, in millimeters."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Depth = NDArray[np.uint16]
+Floats = NDArray[np.float32]
+Vector = NDArray[np.float64]
+
+
+class Box(NamedTuple):
+    """Pixel bounds; `right` and `bottom` are exclusive."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Pinhole intrinsics in pixels. The first pixel's center is (0, 0)."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    def project(self, point_mm: Vector) -> tuple[float, float]:
+        """The (column, row) at which a point is seen."""
+        x, y, z = point_mm.tolist()
+        return self.cx + self.fx * x / z, self.cy + self.fy * y / z
+
+
+KINECT_V1 = Camera(575.8, 575.8, 320.0, 240.0)
+KINECT_V2 = Camera(365.456, 365.456, 254.878, 205.395)
+KINECT_V1_SHAPE = (480, 640)
+KINECT_V2_SHAPE = (424, 512)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """`depth_mm` is (rows, columns), 0 where there is no reading, undistorted and not mirrored."""
+
+    depth_mm: Depth
+    camera: Camera
+    time_s: float = 0.0
+
+    def box_around(self, center_mm: Vector, radius_mm: float) -> Box:
+        """The pixels within `radius_mm` of a point in front of the camera, cut to the frame."""
+        column, row = self.camera.project(center_mm)
+        scale = radius_mm / float(center_mm[2])
+        across, down = self.camera.fx * scale, self.camera.fy * scale
+        rows, columns = self.depth_mm.shape
+        left, right = (min(max(round(edge), 0), columns) for edge in (column - across, column + across + 1))
+        top, bottom = (min(max(round(edge), 0), rows) for edge in (row - down, row + down + 1))
+        return Box(left, top, right, bottom)
+
+    def crop(self, box: Box) -> "Frame":
+        """A copy of part of the frame, in which every point keeps its place in space."""
+        camera = replace(self.camera, cx=self.camera.cx - box.left, cy=self.camera.cy - box.top)
+        return Frame(self.depth_mm[box.top : box.bottom, box.left : box.right].copy(), camera, self.time_s)

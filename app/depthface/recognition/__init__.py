@@ -1,0 +1,1 @@
+"""From face maps to names."""

@@ -1,0 +1,54 @@
+"""What the engine says about a frame."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from depthface.face.face_map import FaceMap
+from depthface.face.hints import Hint
+from depthface.frame import Box, Floats, Frame
+from depthface.pose import Pose
+
+
+class State(StrEnum):
+    CHECKING = "checking"
+    KNOWN = "known"
+    UNKNOWN = "unknown"
+    UNUSABLE = "unusable"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An enrolled person, and how alike this frame's face is. Higher is more alike, and 1 is the most."""
+
+    person_id: int
+    name: str
+    score: float
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    track: int
+    state: State
+    pose: Pose
+    box: Box
+    face_map: FaceMap
+    hint: Hint | None = None
+    # Who the track is, only when known.
+    person_id: int | None = None
+    name: str | None = None
+    # None, and no candidates, when the face is unusable.
+    embedding: Floats | None = None
+    candidates: tuple[Candidate, ...] = ()
+    # How much this frame tells, from 0 to 1.
+    quality: float = 0.0
+    # The score of the track's recent frames together for the likeliest person, and what a name needs.
+    evidence: float | None = None
+    threshold: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """`faces` is in order of distance, nearest first."""
+
+    frame: Frame
+    faces: tuple[Face, ...]
