@@ -1,7 +1,7 @@
 """What every source of frames offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 from depthface.frame import Frame
@@ -30,6 +30,9 @@ class Source(ABC):
 
 class Recording(Source):
     """Stored frames, at least one, read on demand in any order. The first is at time 0."""
+
+    # The stem of each frame's file, where frames are files.
+    labels: Sequence[str] | None = None
 
     @abstractmethod
     def __len__(self) -> int: ...

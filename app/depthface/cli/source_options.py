@@ -1,0 +1,46 @@
+"""The options that every command with a SOURCE shares."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from depthface.sources import ReadOptions, Source
+
+SOURCE_HELP = "kinect (whichever is attached), kinect1, kinect2, demo, or the path of a recording"
+
+
+def add_source_options(parser: argparse.ArgumentParser) -> None:
+    """Adds everything but SOURCE itself, which some commands require and others make an option."""
+    group = parser.add_argument_group("reading depth files")
+    group.add_argument(
+        "--camera",
+        metavar="CAMERA",
+        help="intrinsics in pixels: FX,FY,CX,CY, kinect1, kinect2, or a JSON file",
+    )
+    group.add_argument(
+        "--mm-per-unit",
+        type=float,
+        metavar="MM",
+        help="millimeters in one stored unit: 1000 for meters, 0.2 for TUM's files (default: 1)",
+    )
+    group.add_argument("--mirrored", action="store_true", help="the stored images are mirrored: flip them")
+
+
+def read_options(args: argparse.Namespace) -> "ReadOptions":
+    from depthface.sources import ReadOptions, parse_camera
+
+    return ReadOptions(
+        None if args.camera is None else parse_camera(args.camera), args.mm_per_unit, args.mirrored
+    )
+
+
+def open_from_args(args: argparse.Namespace, spec: str | Path | None = None) -> "Source":
+    """Opens `spec`, or else `args.source`, and says on standard error what was assumed."""
+    from depthface.sources import open_source
+
+    source = open_source(args.source if spec is None else spec, read_options(args))
+    for note in source.notes:
+        print(f"note: {note}", file=sys.stderr)
+    return source
