@@ -1,0 +1,1 @@
+"""Simulated people and rooms, seen by a simulated Kinect. Needs the `train` extra."""

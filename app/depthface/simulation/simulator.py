@@ -1,0 +1,109 @@
+"""Scenes to depth frames."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from depthface.face.raster import EMPTY, draw_mesh
+from depthface.frame import Camera, Floats, Frame, Vector
+from depthface.pose import Pose, rotation
+from depthface.simulation import props
+from depthface.simulation.head_model import HeadModel
+from depthface.simulation.heads import Heads, Look
+from depthface.simulation.meshes import Mesh
+from depthface.simulation.sensor import Kinect, SensorNoise
+
+_NECK_MM = np.array([0.0, 90.0, 120.0])
+_CLIP_MM = 150.0
+
+
+@dataclass(frozen=True, eq=False)
+class Actor:
+    """A person at one moment."""
+
+    code: Vector
+    look: Look
+    expression: Vector
+    pose: Pose
+
+    def outfit(self) -> list[Mesh]:
+        """The torso, which turns less than the head does, and any glasses."""
+        rng = np.random.default_rng([self.look.seed, 1])
+        upright = Pose.facing_sensor(self.pose.nose_mm).turn
+        turn = upright @ rotation(self.pose.view_deg[0] * rng.uniform(0.2, 0.9), 0, 0)
+        worn = [props.torso(rng).placed(Pose(turn, self.pose.to_camera(_NECK_MM) - turn @ _NECK_MM))]
+        return [*worn, props.glasses(rng).placed(self.pose)] if self.look.glasses else worn
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """People, and other things in camera axes."""
+
+    actors: Sequence[Actor] = ()
+    things: Sequence[Mesh] = ()
+
+
+class Simulator:
+    """Heads and sensor faults are computed in batches on `device`. Triangles are drawn on the CPU."""
+
+    def __init__(self, model: HeadModel, device: str = "cpu") -> None:
+        self.heads = Heads(model, device)
+        self._noise = SensorNoise(self.heads.device)
+
+    def frames(self, scenes: Sequence[Scene], kinect: Kinect, rng: Generator) -> list[Frame]:
+        """Whole frames."""
+        return self._capture(scenes, [kinect.camera] * len(scenes), kinect.shape, kinect, rng)
+
+    def crops(
+        self, scenes: Sequence[Scene], centers_mm: Sequence[Vector], radius_mm: float, kinect: Kinect, rng: Generator
+    ) -> list[Frame]:
+        """Only the part of each frame around a point, which is much quicker."""
+        whole = kinect.camera
+        half = min(round(radius_mm * whole.fx / min(center[2] for center in centers_mm)), kinect.shape[0] // 2)
+        cameras = [
+            replace(whole, cx=whole.cx + half - round(column), cy=whole.cy + half - round(row))
+            for column, row in map(whole.project, centers_mm)
+        ]
+        return self._capture(scenes, cameras, (2 * half, 2 * half), kinect, rng)
+
+    def _capture(
+        self, scenes: Sequence[Scene], cameras: list[Camera], shape: tuple[int, int], kinect: Kinect, rng: Generator
+    ) -> list[Frame]:
+        canvases = np.full((len(scenes), *shape), EMPTY)
+        heads = iter(self._heads([actor for scene in scenes for actor in scene.actors]))
+        for scene, camera, canvas in zip(scenes, cameras, canvases, strict=True):
+            for _ in scene.actors:
+                draw(canvas, camera, next(heads), self.heads.triangles)
+            for mesh in (*scene.things, *(worn for actor in scene.actors for worn in actor.outfit())):
+                draw(canvas, camera, mesh.vertices.T, mesh.triangles)
+        nearness = torch.from_numpy(canvases).to(self.heads.device)
+        sensed = self._noise((-1 / nearness).clamp_(min=0), kinect, rng).to(torch.uint16).cpu().numpy()
+        return [Frame(depth_mm, camera) for depth_mm, camera in zip(sensed, cameras, strict=True)]
+
+    def _heads(self, actors: list[Actor]) -> list[Floats]:
+        """Vertices (3, V) in camera axes. Those that give no reading are put at the camera, and so not drawn."""
+        if not actors:
+            return []
+        vertices, dark = self.heads.shape(
+            np.stack([actor.code for actor in actors]),
+            np.stack([actor.expression for actor in actors]),
+            [actor.look for actor in actors],
+        )
+        turns = vertices.new_tensor(np.stack([actor.pose.turn for actor in actors]))
+        noses = vertices.new_tensor(np.stack([actor.pose.nose_mm for actor in actors]))
+        return list((torch.baddbmm(noses[..., None], turns, vertices) * ~dark[:, None]).cpu().numpy())
+
+
+def draw(canvas: Floats, camera: Camera, vertices_mm: Floats | Vector, triangles: NDArray[np.int32]) -> None:
+    """Draw a mesh with vertices (3, V). The canvas holds −1/z, which is linear across a triangle."""
+    x, y, z = vertices_mm
+    nearness = 1 / np.maximum(z, _CLIP_MM)
+    projected = np.empty((len(z), 3), np.float32)
+    projected[:, 0] = camera.cx + camera.fx * x * nearness
+    projected[:, 1] = camera.cy + camera.fy * y * nearness
+    projected[:, 2] = np.where(z > _CLIP_MM, -nearness, EMPTY)
+    draw_mesh(canvas, projected, triangles)

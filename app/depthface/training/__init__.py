@@ -1,0 +1,1 @@
+"""The networks in PyTorch, and how they are trained and exported. Needs the `train` extra."""

@@ -1,0 +1,34 @@
+"""Teaching the aligner."""
+
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from depthface.simulation.simulator import Simulator
+from depthface.training.aligner_net import AlignerNet
+from depthface.training.samples import Sample, alignment_samples
+from depthface.training.task import Batch, Recipe, Task
+
+
+class AlignmentTask(Task):
+    network: AlignerNet
+
+    def __init__(self, simulator: Simulator, recipe: Recipe, workers: int = 0) -> None:
+        super().__init__(simulator, recipe, workers)
+        self.network = AlignerNet()
+
+    def samples(self, rng: Generator) -> list[Sample]:
+        return alignment_samples(self.simulator, rng)
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        step, face_logit, cover_logit = (output.float() for output in self.network(batch["face_map"]))
+        units, is_face = self.network.units, batch["is_face"]
+        miss = functional.smooth_l1_loss(step / units, batch["step"] / units, beta=0.05, reduction="none").mean(1)
+        # The last small step decides how well a face is recognized, so near guesses count most.
+        weight = is_face * (0.3 + 0.9 * batch["closeness"])
+        return {
+            "step": (weight * miss).mean(),
+            "face": 0.2 * functional.binary_cross_entropy_with_logits(face_logit, is_face),
+            "cover": 0.2 * functional.binary_cross_entropy_with_logits(cover_logit, batch["cover"], is_face),
+        }

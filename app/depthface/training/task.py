@@ -1,0 +1,93 @@
+"""What training any of the networks has in common."""
+
+import itertools
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from lightning import LightningModule
+from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.utils.data import DataLoader, IterableDataset, default_collate, get_worker_info
+
+from depthface.simulation.simulator import Simulator
+from depthface.training.samples import Sample
+
+Batch = dict[str, Tensor]
+_WARM_UP = 0.04
+
+
+@dataclass(frozen=True)
+class Recipe:
+    steps: int
+    batch: int
+    learning_rate: float
+    seed: int
+    # Trained weights that go on learning from small batches keep their batch-norm statistics.
+    fine_tuning: bool
+
+
+class Task(LightningModule):
+    """A network, its samples and its loss."""
+
+    network: nn.Module
+
+    def __init__(self, simulator: Simulator, recipe: Recipe, workers: int = 0) -> None:
+        super().__init__()
+        self.simulator, self.recipe, self.workers = simulator, recipe, workers
+
+    @abstractmethod
+    def samples(self, rng: Generator) -> list[Sample]: ...
+
+    @abstractmethod
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        """The terms whose sum is lowered."""
+
+    def batch(self, *key: int) -> Batch:
+        """The same batch for the same seed and key, whatever came before."""
+        rng = np.random.default_rng([self.recipe.seed, *key])
+        samples: list[Sample] = []
+        while len(samples) < self.recipe.batch:
+            samples += self.samples(rng)
+        batch: Batch = default_collate(samples[: self.recipe.batch])
+        batch["face_map"] = batch["face_map"].contiguous(memory_format=torch.channels_last)
+        return batch
+
+    def train_dataloader(self) -> DataLoader[Batch]:
+        return DataLoader(_Batches(self, self.global_step, self.global_rank), None, num_workers=self.workers)
+
+    def on_train_start(self) -> None:
+        for module in self.network.modules():
+            if isinstance(module, nn.BatchNorm1d | nn.BatchNorm2d):
+                module.train(not self.recipe.fine_tuning)
+
+    def training_step(self, batch: Batch, *_: Any) -> Tensor:
+        losses = self.losses(batch)
+        self.log_dict(losses, prog_bar=True, batch_size=self.recipe.batch)
+        return torch.stack(list(losses.values())).sum()
+
+    def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
+        optimizer = torch.optim.AdamW(self.parameters(), self.recipe.learning_rate, weight_decay=0.03, fused=True)
+
+        def rise_then_fall(step: int) -> float:
+            done = step / self.recipe.steps
+            return min(0.02 + done / _WARM_UP, 1) * (1 - done)
+
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, rise_then_fall)
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+
+class _Batches(IterableDataset[Batch]):
+    """Each step's batch from `first_step` on, so that a resumed run sees what an unbroken one would."""
+
+    def __init__(self, task: Task, first_step: int, rank: int) -> None:
+        self.task, self.first_step, self.rank = task, first_step, rank
+
+    def __iter__(self) -> Iterator[Batch]:
+        worker = get_worker_info()
+        offset, stride = (worker.id, worker.num_workers) if worker else (0, 1)
+        return (self.task.batch(0, self.rank, step) for step in itertools.count(self.first_step + offset, stride))
