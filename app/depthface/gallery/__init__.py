@@ -1,0 +1,25 @@
+"""The people who are enrolled, and the history of visits, in one encrypted file."""
+
+from depthface.gallery.backup import Restored, backup, restore
+from depthface.gallery.gallery import STRICTNESS_LEVELS, Embedded, Gallery, NameTaken, Person, default_path
+from depthface.gallery.history import History, Visit, VisitFilter
+from depthface.gallery.names import clean_name, name_key
+from depthface.gallery.pin import Pin
+
+__all__ = [
+    "STRICTNESS_LEVELS",
+    "Embedded",
+    "Gallery",
+    "History",
+    "NameTaken",
+    "Person",
+    "Pin",
+    "Restored",
+    "Visit",
+    "VisitFilter",
+    "backup",
+    "clean_name",
+    "default_path",
+    "name_key",
+    "restore",
+]

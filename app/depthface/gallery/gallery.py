@@ -1,0 +1,259 @@
+"""People, their views and their embeddings."""
+
+import time
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import apsw
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+from depthface.errors import DepthfaceError
+from depthface.frame import Floats
+from depthface.gallery import crops
+from depthface.gallery.history import History, local_time
+from depthface.gallery.names import clean_name, name_key
+from depthface.gallery.pin import Pin
+from depthface.gallery.store import Store, save_setting, setting
+from depthface.pose import View
+
+STRICTNESS_LEVELS = ("strict", "balanced", "relaxed")
+
+
+class NameTaken(DepthfaceError):
+    def __init__(self, name: str, fix: str) -> None:
+        super().__init__(f"{name} is already enrolled. {fix}")
+        self.name = name
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int
+    name: str
+    view_count: int
+    enrolled_at: datetime
+    # The last time that they agreed, which is when views were last added.
+    consented_at: datetime
+
+
+class Embedded(NamedTuple):
+    """A row for each view, with each person's rows together. With no rows, `vectors` is (0, 0)."""
+
+    view_ids: NDArray[np.int64]
+    person_ids: NDArray[np.int64]
+    vectors: Floats
+
+
+def default_path() -> Path:
+    return platformdirs.user_data_path("depthface", appauthor=False) / "gallery.db"
+
+
+class Gallery:
+    """Every method is one transaction, and may be called from any thread. Ids are never reused."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.history = History(store)
+        self.pin = Pin(store)
+
+    @classmethod
+    def open(cls, path: Path | None = None) -> Self:
+        """A file that does not exist is an empty gallery, and is made when something is first saved."""
+        return cls(Store(Path(path or default_path()).expanduser().resolve()))
+
+    @classmethod
+    def temporary(cls) -> Self:
+        return cls(Store(None))
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def path(self) -> Path | None:
+        """None for a temporary gallery."""
+        return self.store.path
+
+    @property
+    def revision(self) -> Hashable:
+        """Changes with people, views, embeddings and strictness, in any process. History leaves it alone."""
+        return self.store.revision
+
+    @property
+    def strictness(self) -> str:
+        with self.store.reading() as db:
+            return str(setting(db, "strictness", "balanced"))
+
+    @strictness.setter
+    def strictness(self, level: str) -> None:
+        if level not in STRICTNESS_LEVELS:
+            raise DepthfaceError(f"There is no strictness {level!r}. Choose {', '.join(STRICTNESS_LEVELS)}.")
+        with self.store.writing(create=True) as db:
+            save_setting(db, "strictness", str(level))
+
+    def people(self) -> list[Person]:
+        """In order of name."""
+        with self.store.reading() as db:
+            return _people(db, "ORDER BY name_key")
+
+    def find(self, name: str) -> Person | None:
+        with self.store.reading() as db:
+            return _named(db, name)
+
+    def enroll(
+        self, name: str, views: Sequence[View], model: str, embeddings: Floats, *, add: bool = False
+    ) -> Person:
+        """Save the views of someone who has agreed to it. With `add`, the name may be enrolled already."""
+        name = clean_name(name)
+        if not views:
+            raise DepthfaceError("There is no view of a face to save. Enroll again, facing the sensor.")
+        vectors = _packed(embeddings, len(views))
+        packed = [crops.pack(view) for view in views]
+        with self.store.writing(create=True) as db:
+            if (namesake := _named(db, name)) and not add:
+                raise NameTaken(namesake.name, "Add views to them, or give this person another name.")
+            person_id = db.execute(
+                "INSERT INTO people (name, name_key, enrolled_at, consented_at) VALUES (?1, ?2, ?3, ?3) "
+                "ON CONFLICT (name_key) DO UPDATE SET consented_at = ?3 RETURNING id",
+                (name, name_key(name), time.time()),
+            ).get
+            for crop, vector in zip(packed, vectors, strict=True):
+                view_id = db.execute(
+                    "INSERT INTO views (person_id) VALUES (?) RETURNING id", (person_id,)
+                ).get
+                db.execute("INSERT INTO crops VALUES (?, ?, ?)", (view_id, *crop))
+                db.execute("INSERT INTO embeddings VALUES (?, ?, ?)", (view_id, model, vector))
+            return _person(db, person_id)
+
+    def rename(self, person_id: int, name: str) -> Person:
+        name = clean_name(name)
+        with self.store.writing() as db:
+            if (namesake := _named(db, name)) and namesake.id != person_id:
+                raise NameTaken(
+                    namesake.name, "Choose another name, or merge the two if they are one person."
+                )
+            db.execute(
+                "UPDATE people SET name = ?, name_key = ? WHERE id = ?", (name, name_key(name), person_id)
+            )
+            return _person(db, person_id)
+
+    def merge(self, keep_id: int, other_id: int) -> Person:
+        """Give the other's views and visits to the one who is kept."""
+        with self.store.writing() as db:
+            kept, other = _person(db, keep_id), _person(db, other_id)
+            if kept.id == other.id:
+                raise DepthfaceError(f"Both are {kept.name}. Choose two entries to merge.")
+            db.execute(
+                """
+                UPDATE views SET person_id = :kept WHERE person_id = :other;
+                UPDATE visits SET person_id = :kept WHERE person_id = :other;
+                UPDATE people SET (enrolled_at, consented_at) = (
+                    SELECT min(enrolled_at), max(consented_at) FROM people WHERE id IN (:kept, :other)
+                ) WHERE id = :kept;
+                DELETE FROM people WHERE id = :other;
+                """,
+                {"kept": kept.id, "other": other.id},
+            )
+            return _person(db, keep_id)
+
+    def forget(self, person_id: int) -> None:
+        """Erase a person with their views, embeddings and visits."""
+        with self.store.writing() as db:
+            db.execute("DELETE FROM people WHERE id = ?", (_person(db, person_id).id,))
+        self.store.scrub()
+
+    def view_ids(self, person_id: int) -> list[int]:
+        """In the order they were saved."""
+        with self.store.reading() as db:
+            return _ids(db.execute("SELECT id FROM views WHERE person_id = ? ORDER BY id", (int(person_id),)))
+
+    def view(self, view_id: int) -> View:
+        with self.store.reading() as db:
+            crop = db.execute("SELECT geometry, depth_png FROM crops WHERE view_id = ?", (int(view_id),)).get
+        if crop is None:
+            raise DepthfaceError("That view has just been removed from the gallery. Try again.")
+        return crops.unpack(*crop)
+
+    def remove_view(self, view_id: int) -> None:
+        """A person whose last view goes stays listed, and is not named until views are added."""
+        with self.store.writing() as db:
+            db.execute("DELETE FROM views WHERE id = ?", (int(view_id),))
+        self.store.scrub()
+
+    def embeddings(self, model: str) -> Embedded:
+        with self.store.reading() as db:
+            rows = db.execute(
+                "SELECT view_id, person_id, vector FROM views JOIN embeddings ON view_id = views.id "
+                "WHERE model = ? ORDER BY person_id, views.id",
+                (model,),
+            )
+            ids, numbers = [], bytearray()
+            for view_id, person_id, vector in rows:
+                ids.append((view_id, person_id))
+                numbers += vector
+        view_ids, person_ids = np.array(ids, np.int64).reshape(-1, 2).T.copy()
+        return Embedded(
+            view_ids, person_ids, np.frombuffer(numbers, "<f4").reshape(len(ids), -1 if ids else 0)
+        )
+
+    def unembedded(self, model: str) -> list[int]:
+        """The views that have no embedding from `model`."""
+        with self.store.reading() as db:
+            return _ids(
+                db.execute(
+                    "SELECT id FROM views WHERE NOT EXISTS "
+                    "(SELECT 1 FROM embeddings WHERE view_id = views.id AND model = ?) ORDER BY id",
+                    (model,),
+                )
+            )
+
+    def save_embeddings(self, model: str, view_ids: Sequence[int], vectors: Floats) -> None:
+        """Views that were removed in the meantime are passed over."""
+        rows = zip(map(int, view_ids), _packed(vectors, len(view_ids)), strict=True)
+        with self.store.writing() as db:
+            db.executemany(
+                "REPLACE INTO embeddings SELECT id, ?, ? FROM views WHERE id = ?",
+                [(model, vector, view_id) for view_id, vector in rows],
+            )
+
+
+def _packed(vectors: Floats, count: int) -> list[bytes]:
+    vectors = np.asarray(vectors, "<f4")
+    if vectors.ndim != 2 or len(vectors) != count or not np.isfinite(vectors).all():
+        raise ValueError(f"expected {count} finite embeddings, got an array of shape {vectors.shape}")
+    return [vector.tobytes() for vector in vectors]
+
+
+def _ids(rows: Iterable[tuple[int]]) -> list[int]:
+    return [each for (each,) in rows]
+
+
+def _people(db: apsw.Connection, clause: str, *values: int | str) -> list[Person]:
+    rows = db.execute(
+        "SELECT id, name, (SELECT count(*) FROM views WHERE person_id = people.id), "
+        f"enrolled_at, consented_at FROM people {clause}",
+        values,
+    )
+    return [
+        Person(person_id, name, view_count, local_time(enrolled), local_time(consented))
+        for person_id, name, view_count, enrolled, consented in rows
+    ]
+
+
+def _named(db: apsw.Connection, name: str) -> Person | None:
+    return next(iter(_people(db, "WHERE name_key = ?", name_key(name))), None)
+
+
+def _person(db: apsw.Connection, person_id: int) -> Person:
+    if found := _people(db, "WHERE id = ?", int(person_id)):
+        return found[0]
+    raise DepthfaceError("That person is no longer in the gallery. Look at the list of people again.")

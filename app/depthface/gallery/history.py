@@ -1,0 +1,205 @@
+"""Arrivals and departures. Times go in and come out as datetimes; those that come out are in local time."""
+
+import csv
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TextIO
+
+import apsw
+
+from depthface.errors import DepthfaceError
+from depthface.gallery.cipher import explained, replacing
+from depthface.gallery.names import name_key
+from depthface.gallery.store import Store, save_setting, setting
+
+DEFAULT_RETENTION_DAYS = 30
+MAX_RETENTION_DAYS = 3650
+# An open visit that nobody has vouched for in this long was left behind by a crash.
+ABANDONED_AFTER_S = 180
+
+_DAY_S = 86_400
+_MATCHING = """
+    FROM visits LEFT JOIN people ON people.id = person_id
+    WHERE arrived_at >= :since AND arrived_at < :until
+        AND (:person_id IS NULL OR person_id = :person_id)
+        AND (:known IS NULL OR (person_id IS NOT NULL) = :known)
+        AND (:text = '' OR instr(name_key, :text))
+"""
+
+
+@dataclass(frozen=True)
+class Visit:
+    """`person_id` and `name` are None for a stranger, and `left_at` while the visit lasts."""
+
+    id: int
+    person_id: int | None
+    name: str | None
+    arrived_at: datetime
+    left_at: datetime | None
+    # The departure was never seen, and `left_at` is the last time that the person was known to be there.
+    interrupted: bool = False
+
+
+@dataclass(frozen=True)
+class VisitFilter:
+    """Visits that began from `since` to just before `until`, by people whose name holds `text`."""
+
+    since: datetime | None = None
+    until: datetime | None = None
+    person_id: int | None = None
+    text: str = ""
+    # True for enrolled people only, False for strangers only.
+    known: bool | None = None
+
+
+EVERY_VISIT = VisitFilter()
+
+
+def local_time(timestamp: float) -> datetime:
+    return datetime.fromtimestamp(timestamp, UTC).astimezone()
+
+
+class History:
+    """Expired visits are never shown, and are deleted by `arrive`, `keep_up` and a change of retention."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._ongoing: set[int] = set()
+
+    def arrive(self, person_id: int | None, when: datetime) -> int:
+        """Open a visit and return its id. Someone who was forgotten a moment ago is a stranger."""
+        with self._store.writing(create=True, revise=False) as db:
+            delete_expired(db)
+            db.execute(
+                "INSERT INTO visits (person_id, arrived_at, seen_at) "
+                "VALUES ((SELECT id FROM people WHERE id = ?1), ?2, ?2)",
+                (person_id, when.timestamp()),
+            )
+            self._ongoing.add(visit_id := db.last_insert_rowid())
+        return visit_id
+
+    def depart(self, visit_id: int, when: datetime) -> None:
+        self._ongoing.discard(visit_id)
+        with self._store.writing(revise=False) as db:
+            db.execute(
+                "UPDATE visits SET seen_at = max(arrived_at, ?), departed = 1 WHERE id = ?",
+                (when.timestamp(), visit_id),
+            )
+
+    def keep_up(self) -> None:
+        """Call about once a minute: it deletes expired visits, and vouches for those opened here."""
+        with self._store.writing(revise=False) as db:
+            delete_expired(db)
+            db.executemany(
+                "UPDATE visits SET seen_at = max(seen_at, ?) WHERE id = ?",
+                [(time.time(), visit_id) for visit_id in self._ongoing.copy()],
+            )
+
+    def visits(
+        self, filters: VisitFilter = EVERY_VISIT, *, limit: int | None = None, offset: int = 0
+    ) -> list[Visit]:
+        """Newest first."""
+        with self._store.reading() as db:
+            rows = db.execute(
+                f"SELECT visits.id, person_id, name, arrived_at, seen_at, departed {_MATCHING} "
+                "ORDER BY arrived_at DESC, visits.id DESC LIMIT :limit OFFSET :offset",
+                _bindings(db, filters) | {"limit": -1 if limit is None else limit, "offset": offset},
+            )
+            return [self._visit(*row) for row in rows]
+
+    def count(self, filters: VisitFilter = EVERY_VISIT) -> int:
+        with self._store.reading() as db:
+            return int(db.execute(f"SELECT count(*) {_MATCHING}", _bindings(db, filters)).get)
+
+    def export_csv(self, path: Path, filters: VisitFilter = EVERY_VISIT) -> int:
+        """Write the visits for a spreadsheet, and return how many."""
+        visits = self.visits(filters)
+        # Excel reads a file as UTF-8 only if it begins with a byte-order mark.
+        with (
+            explained(path),
+            replacing(path) as draft,
+            draft.open("w", encoding="utf-8-sig", newline="") as file,
+        ):
+            _write_csv(visits, file)
+        return len(visits)
+
+    @property
+    def retention_days(self) -> int:
+        with self._store.reading() as db:
+            return _retention_days(db)
+
+    @retention_days.setter
+    def retention_days(self, days: int) -> None:
+        if not 1 <= days <= MAX_RETENTION_DAYS:
+            raise DepthfaceError(f"History can be kept for 1 to {MAX_RETENTION_DAYS} days, not {days}.")
+        with self._store.writing(create=True, revise=False) as db:
+            # What has expired must not come back when the time is lengthened.
+            delete_expired(db)
+            save_setting(db, "retention_days", days)
+            delete_expired(db)
+
+    def clear(self) -> None:
+        with self._store.writing(revise=False) as db:
+            db.execute("DELETE FROM visits")
+        self._store.scrub()
+
+    def _visit(
+        self,
+        visit_id: int,
+        person_id: int | None,
+        name: str | None,
+        arrived: float,
+        seen: float,
+        departed: int,
+    ) -> Visit:
+        lasts = not departed and (visit_id in self._ongoing or time.time() - seen < ABANDONED_AFTER_S)
+        left_at = None if lasts else local_time(seen)
+        return Visit(visit_id, person_id, name, local_time(arrived), left_at, not lasts and not departed)
+
+
+def expiry(db: apsw.Connection) -> float:
+    """Visits that began before this time have expired."""
+    return time.time() - _retention_days(db) * _DAY_S
+
+
+def delete_expired(db: apsw.Connection) -> None:
+    db.execute("DELETE FROM visits WHERE arrived_at < ?", (expiry(db),))
+
+
+def _retention_days(db: apsw.Connection) -> int:
+    return int(setting(db, "retention_days", DEFAULT_RETENTION_DAYS))
+
+
+def _bindings(db: apsw.Connection, filters: VisitFilter) -> dict[str, float | str | None]:
+    return {
+        "since": max(expiry(db), filters.since.timestamp() if filters.since else 0.0),
+        "until": filters.until.timestamp() if filters.until else float("inf"),
+        "person_id": filters.person_id,
+        "known": filters.known,
+        "text": name_key(filters.text),
+    }
+
+
+def _write_csv(visits: Iterable[Visit], file: TextIO) -> None:
+    # Quoted throughout, or a spreadsheet that splits at semicolons would start a cell inside a name.
+    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+    writer.writerow(["name", "state", "arrived", "left", "seconds", "interrupted"])
+    for visit in visits:
+        writer.writerow(
+            [
+                _as_text(visit.name or ""),
+                "unknown" if visit.name is None else "known",
+                visit.arrived_at.isoformat(" ", "seconds"),
+                visit.left_at.isoformat(" ", "seconds") if visit.left_at else "",
+                round((visit.left_at - visit.arrived_at).total_seconds()) if visit.left_at else "",
+                "yes" if visit.interrupted else "no",
+            ]
+        )
+
+
+def _as_text(name: str) -> str:
+    """A spreadsheet reads a cell as a formula or a number unless it starts with a letter or an apostrophe."""
+    return name if not name or name[0].isalpha() else f"'{name}"

@@ -1,0 +1,66 @@
+"""Where galleries' keys are kept: the system keyring, or else a file that only the user can read.
+
+A key is filed under the id in its gallery's header, so the gallery can be moved, renamed or copied.
+"""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from depthface.errors import DepthfaceError
+
+_SERVICE = "depthface"
+_KEY_BYTES = 32
+
+
+def key_file(key_id: str) -> Path:
+    return platformdirs.user_config_path("depthface", appauthor=False) / "keys" / f"{key_id}.key"
+
+
+def create_key(key_id: str) -> bytes:
+    """A new key, which is safely stored by the time it is returned."""
+    import keyring
+
+    key = secrets.token_bytes(_KEY_BYTES)
+    # Backends raise their platform's own errors, and the null one silently drops what it is given.
+    with suppress(Exception):
+        keyring.set_password(_SERVICE, key_id, key.hex())
+        if keyring.get_password(_SERVICE, key_id) == key.hex():
+            return key
+    path = key_file(key_id)
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600, exist_ok=False)
+        with path.open("w", encoding="ascii") as file:
+            file.write(key.hex())
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise DepthfaceError(
+            f"There is no system keyring, and the gallery's key cannot be saved in {path.parent}: "
+            f"{error.strerror}. Make that folder writable."
+        ) from error
+    return key
+
+
+def find_key(key_id: str) -> bytes | None:
+    """None if it is missing, locked away or garbled."""
+    with suppress(Exception):
+        if (path := key_file(key_id)).exists():
+            return bytes.fromhex(path.read_text(encoding="utf-8-sig"))
+        import keyring
+
+        return bytes.fromhex(keyring.get_password(_SERVICE, key_id) or "") or None
+    return None
+
+
+def discard_key(key_id: str) -> None:
+    """For the key of a gallery that never came to be."""
+    import keyring
+
+    with suppress(Exception):
+        key_file(key_id).unlink(missing_ok=True)
+        keyring.delete_password(_SERVICE, key_id)

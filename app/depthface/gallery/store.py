@@ -1,0 +1,184 @@
+"""Transactions on a gallery's file, shared between threads and processes.
+
+The file is made by the first change that needs it. Until then an empty database in memory stands in, so
+reading leaves nothing behind. SQLite's rollback journal is used because, unlike its write-ahead log, it
+keeps everything in the one file between changes, and lets a gallery in a read-only folder be read.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from depthface.errors import DepthfaceError
+from depthface.gallery import cipher, keys, schema
+
+# Both take time in proportion to the file, and rewriting takes as much memory.
+_CHECK_ON_OPEN_UP_TO_BYTES = 32 << 20
+_REWRITE_UP_TO_BYTES = 256 << 20
+
+
+class Store:
+    def __init__(self, path: Path | None) -> None:
+        """With no path, everything stays in memory."""
+        self.path = path
+        self._lock = threading.RLock()
+        self._db = _in_memory()
+        self._file_id: tuple[int, int] | None = None
+        self._revision = 0
+        self._closed = False
+        with self.reading() as db:
+            self._revision = setting(db, "revision", 0)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._db.close()
+
+    @property
+    def revision(self) -> int:
+        """Never waits: while a change is under way, it is the revision from before."""
+        if self._lock.acquire(blocking=False):
+            try:
+                with cipher.explained(self.path):
+                    db = self._connection()
+                    db.set_busy_timeout(0)
+                    try:
+                        with suppress(apsw.BusyError):
+                            self._revision = setting(db, "revision", 0)
+                    finally:
+                        db.set_busy_timeout(cipher.BUSY_TIMEOUT_MS)
+            finally:
+                self._lock.release()
+        return self._revision
+
+    @contextmanager
+    def reading(self) -> Iterator[apsw.Connection]:
+        with self._lock, cipher.explained(self.path), self._connection() as db:
+            yield db
+
+    @contextmanager
+    def writing(self, *, create: bool = False, revise: bool = True) -> Iterator[apsw.Connection]:
+        """All or nothing. A change that adds something needs `create`, or it may go to the stand-in."""
+        with self._lock, cipher.explained(self.path):
+            db = self._connection()
+            if create and self.path is not None and self._file_id is None:
+                _create(self.path)
+                db = self._connection()
+            db.execute("BEGIN IMMEDIATE")
+            try:
+                changes = db.total_changes()
+                yield db
+                if revise and db.total_changes() != changes:
+                    # Random, so that two copies of a gallery that went their own ways never agree.
+                    db.execute("REPLACE INTO settings VALUES ('revision', random())")
+                revision = setting(db, "revision", 0)
+                db.execute("COMMIT")
+                self._revision = revision
+            finally:
+                if db.in_transaction:
+                    db.execute("ROLLBACK")
+
+    def scrub(self) -> None:
+        """Rewrite the file: SQLite zeroes a deleted row, but not the copies it left when it moved it."""
+        with self._lock, cipher.explained(self.path):
+            db = self._connection()
+            if db.pragma("page_count") * db.pragma("page_size") <= _REWRITE_UP_TO_BYTES:
+                # The deletion is already saved, and must not be reported as failed.
+                with suppress(apsw.FullError, apsw.IOError, apsw.BusyError):
+                    db.execute("VACUUM")
+
+    def _connection(self) -> apsw.Connection:
+        """Follows the path when another program makes, replaces or removes the file."""
+        if self._closed:
+            raise DepthfaceError("The gallery is closed. Open it again.")
+        if self.path is None or self._db.in_transaction:
+            return self._db
+        try:
+            status = self.path.stat()
+            file_id = (status.st_dev, status.st_ino)
+        except FileNotFoundError:
+            file_id = None
+        if file_id != self._file_id:
+            db = _in_memory() if file_id is None else _open(self.path)
+            self._db.close()
+            self._db, self._file_id = db, file_id
+        return self._db
+
+
+def setting(db: apsw.Connection, name: str, default: Any) -> Any:
+    value = db.execute("SELECT value FROM settings WHERE name = ?", (name,)).get
+    return default if value is None else value
+
+
+def save_setting(db: apsw.Connection, name: str, value: int | str | bytes) -> None:
+    db.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
+
+
+def _in_memory() -> apsw.Connection:
+    db = apsw.Connection(":memory:")
+    db.pragma("foreign_keys", True)
+    schema.lay_out(db)
+    return db
+
+
+def _key_id(header: bytes) -> str:
+    return header[cipher.MARK_BYTES :].hex()
+
+
+def _open(path: Path) -> apsw.Connection:
+    header = cipher.read_header(path, cipher.GALLERY_MARK)
+    key = keys.find_key(_key_id(header))
+    if key is None:
+        raise DepthfaceError(
+            f"The key to {path} is not in the system keyring or at {keys.key_file(_key_id(header))}. "
+            "Unlock the keyring, or bring the people from the account that made the gallery with "
+            "`depthface backup` and `depthface restore`. The file was left as it is."
+        )
+    db = cipher.connect(path, header, key)
+    try:
+        cipher.check_version(db, path)
+        db.pragma("secure_delete", True)
+        # Also syncs the folder once the journal is gone, so that a commit outlasts a power cut.
+        db.pragma("synchronous", "extra")
+        if path.stat().st_size <= _CHECK_ON_OPEN_UP_TO_BYTES:
+            cipher.check_pages(db)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _create(path: Path) -> None:
+    """Put an empty gallery at `path` in one step, unless another program gets there first."""
+    journal = path.with_name(f"{path.name}-journal")
+    if journal.exists() and not path.exists():
+        raise DepthfaceError(
+            f"{journal} belongs to a gallery that was moved away in mid-change. "
+            "Move it beside that gallery, or delete it if that gallery is gone."
+        )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    header = cipher.new_header(cipher.GALLERY_MARK)
+    with cipher.draft_beside(path) as draft:
+        key = keys.create_key(_key_id(header))
+        try:
+            with closing(cipher.connect(draft, header, key)) as db:
+                schema.lay_out(db)
+            _move_unless_taken(draft, path)
+        except (apsw.Error, OSError, DepthfaceError) as error:
+            keys.discard_key(_key_id(header))
+            if not isinstance(error, FileExistsError):
+                raise
+
+
+def _move_unless_taken(draft: Path, path: Path) -> None:
+    try:
+        path.hardlink_to(draft)
+    except OSError:
+        if path.exists():
+            raise FileExistsError(path) from None
+        # FAT and some network shares have no hard links.
+        draft.rename(path)
