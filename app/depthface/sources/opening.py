@@ -7,6 +7,7 @@ from depthface.errors import DepthfaceError
 from depthface.sources.base import Recording, Source
 from depthface.sources.formats.naming import files_in_order
 from depthface.sources.formats.stored import reading
+from depthface.sources.live.sensor import SENSOR_SPECS, Sensor
 from depthface.sources.options import NO_OPTIONS, ReadOptions
 
 RECORDING_SUFFIX = ".mkv"
@@ -19,6 +20,8 @@ _MATROSKA_MAGIC = bytes.fromhex("1a45dfa3")
 
 def open_source(spec: str | Path, options: ReadOptions = NO_OPTIONS) -> Source:
     """`spec` is "kinect", "kinect1", "kinect2", "demo" or a path. A `Path` is always a path."""
+    if isinstance(spec, str) and spec in SENSOR_SPECS:
+        return Sensor(spec, options)
     return open_recording(spec, options)
 
 

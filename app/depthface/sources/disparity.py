@@ -1,0 +1,47 @@
+"""The Kinect V1's raw 11-bit values, and the constants that turn them into millimeters."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from depthface.frame import KINECT_V1, Camera, Depth
+from depthface.sources.calibration import Image
+
+NO_READING = 2047
+_FARTHEST_MM = 10_000
+
+
+@dataclass(frozen=True)
+class ZeroPlane:
+    """libfreenect's names and units. The defaults are the one device's that its source gives."""
+
+    dcmos_emitter_distance: float = 7.5
+    reference_distance: float = 120.0
+    reference_pixel_size: float = 0.1042
+    const_shift: float = 200.0
+
+    @property
+    def camera(self) -> Camera:
+        # The pixel size is for the sensor's full 1280 columns.
+        return v1_camera(self.reference_distance / (2 * self.reference_pixel_size))
+
+    def to_millimeters(self, raw: Image) -> Depth:
+        return self._table_mm.take(raw, mode="clip")
+
+    @cached_property
+    def _table_mm(self) -> Depth:
+        shift = (np.arange(NO_READING + 1) / 4 - self.const_shift - 0.375) * self.reference_pixel_size
+        with np.errstate(all="ignore"):
+            table = (
+                10
+                * self.reference_distance
+                * self.dcmos_emitter_distance
+                / (self.dcmos_emitter_distance - shift)
+            )
+        table[NO_READING] = 0
+        return np.where((table > 0) & (table < _FARTHEST_MM), np.rint(table), 0).astype(np.uint16)
+
+
+def v1_camera(focal: float) -> Camera:
+    return Camera(focal, focal, KINECT_V1.cx, KINECT_V1.cy)

@@ -1,0 +1,53 @@
+"""Kinect V2 on Linux and macOS, through the `freenect2` binding of libfreenect2."""
+
+from contextlib import ExitStack
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import numpy as np
+
+from depthface.frame import Camera
+from depthface.sources.calibration import Image
+from depthface.sources.live.drivers import POLL_S, Capture, Captures
+from depthface.sources.live.drivers.kinect2 import NOMINAL, own_calibration
+from depthface.sources.live.protocol import DriverError, Fault
+
+
+def load() -> Any:
+    try:
+        import freenect2
+    except ImportError as error:
+        absent = error.name == "freenect2"
+        detail = "the freenect2 package is not installed" if absent else f"freenect2 does not load ({error})"
+        raise DriverError(Fault.NO_DRIVER, detail) from error
+    return freenect2
+
+
+def stream(freenect2: Any) -> Captures:
+    arrived: SimpleQueue[tuple[Image, int]] = SimpleQueue()
+
+    def on_frame(kind: Any, frame: Any) -> None:
+        # The binding always starts color and infrared too. They are dropped unread.
+        if kind is freenect2.FrameType.Depth and frame.status == 0:
+            image = np.frombuffer(frame.data, np.float32).reshape(frame.height, frame.width)
+            arrived.put((image.copy(), frame.sequence))
+
+    try:
+        device = freenect2.Device()
+    except freenect2.NoDeviceError as error:
+        raise DriverError(Fault.NO_DEVICE, "libfreenect2 cannot open it") from error
+    with ExitStack() as undo:
+        undo.callback(device.close)
+        device.start(on_frame)
+        undo.callback(device.stop)
+        lens = device.ir_camera_params
+        camera = Camera(lens.fx, lens.fy, lens.cx, lens.cy)
+        calibration = own_calibration(camera, (lens.k1, lens.k2, lens.p1, lens.p2, lens.k3)) or NOMINAL
+        while True:
+            try:
+                image, tick = arrived.get(timeout=POLL_S)
+            except Empty:
+                yield None
+                continue
+            if arrived.empty():
+                yield Capture(image, tick, calibration)

@@ -1,0 +1,45 @@
+"""What to do about a sensor that does not work, on this system."""
+
+import shlex
+import sys
+
+from depthface.assets import RESOURCES
+
+UDEV_RULES = RESOURCES / "udev" / "60-depthface-kinect.rules"
+
+PLUG_IN = "Plug in both its USB cable and its power supply."
+CLOSE_OTHERS = "Close the other program that uses it, such as another depthface."
+REPLUG = "Check its power supply, and plug it straight into the computer, with no hub."
+
+_BUILD_LIBFREENECT2 = "Build and install libfreenect2 (https://github.com/OpenKinect/libfreenect2), then run"
+
+
+def _pip_install(packages: str) -> str:
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return f"{python} -m pip install {packages}"
+
+
+def install_driver(kind: str) -> str:
+    match kind, sys.platform:
+        case "kinect1", "win32":
+            return (
+                "Build libfreenect (https://github.com/OpenKinect/libfreenect), put freenect.dll and "
+                "libusb-1.0.dll in one folder on PATH, and give the camera the libusbK driver with Zadig."
+            )
+        case "kinect1", "darwin":
+            return "Run: brew install libfreenect"
+        case "kinect1", _:
+            return "Install libfreenect. On Debian and Ubuntu, run: sudo apt install libfreenect0.5"
+        case _, "win32":
+            return "Install Microsoft's Kinect for Windows Runtime 2.0 or SDK 2.0, then run: " + _pip_install(
+                "pykinect2==0.1.0"
+            )
+        case _:
+            return f"{_BUILD_LIBFREENECT2}: {_pip_install('freenect2==0.2.3')}"
+
+
+def install_udev_rules() -> str:
+    return (
+        f"Run: sudo cp {shlex.quote(str(UDEV_RULES))} /etc/udev/rules.d/ && sudo udevadm control --reload "
+        "and plug the sensor in again."
+    )

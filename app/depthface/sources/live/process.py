@@ -1,0 +1,95 @@
+"""The app's end of a driver's process."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from depthface.frame import Camera, Frame
+from depthface.sources.live.protocol import GOODBYE_S, LOAD_ONLY, DriverError, Fault, slot_view
+from depthface.sources.live.ring import Ring
+
+_LOAD_LIMIT_S = 20
+
+
+def _command(kind: str, address: str) -> list[str]:
+    # -P keeps the current folder's files from being imported.
+    return [sys.executable, "-P", "-m", "depthface.sources.live.child", kind, address]
+
+
+def _launch_options() -> dict[str, Any]:
+    """No console of its own, no Ctrl+C from the app's, and no output unless asked for."""
+    return {
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.PIPE,
+        "stderr": None if os.environ.get("DEPTHFACE_DRIVER_LOG") else subprocess.DEVNULL,
+        "env": {**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+        "start_new_session": True,
+        "creationflags": getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    }
+
+
+def driver_problem(kind: str) -> str | None:
+    """Why this sensor's driver does not load, if it does not. It leaves the device alone."""
+    with subprocess.Popen(_command(kind, LOAD_ONLY), **_launch_options()) as process:
+        assert process.stdout
+        try:
+            process.wait(_LOAD_LIMIT_S)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            return "the driver hangs as it loads"
+        answer = process.stdout.readline()
+    detail: str | None = json.loads(answer).get("detail") if answer else "the driver crashes as it loads"
+    return detail
+
+
+class DriverProcess:
+    """Calls `deliver` from a thread of its own with each frame, and last with the reason why they ended.
+
+    A frame's time is on the `perf_counter` clock, which processes share. On Linux the process dies with
+    the thread that started it.
+    """
+
+    def __init__(self, kind: str, deliver: Callable[[Frame | DriverError], None]) -> None:
+        self._deliver = deliver
+        self._ring = Ring()
+        self._answering = threading.Lock()
+        try:
+            self._process = subprocess.Popen(
+                _command(kind, self._ring.address), pass_fds=self._ring.descriptors, **_launch_options()
+            )
+        except OSError:
+            self._ring.close()
+            raise
+        assert self._process.stdin
+        assert self._process.stdout
+        self._answers, self._messages = self._process.stdin, self._process.stdout
+        self._listener = threading.Thread(target=self._listen, name=f"{kind} listener", daemon=True)
+        self._listener.start()
+
+    def close(self) -> None:
+        with self._answering, suppress(OSError):
+            self._answers.close()
+        self._listener.join(GOODBYE_S)
+        self._process.kill()
+        self._listener.join()
+        self._process.wait()
+        self._messages.close()
+        self._ring.close()
+
+    def _listen(self) -> None:
+        ending = DriverError(Fault.STOPPED, "the driver crashed")
+        for line in self._messages:
+            message = json.loads(line)
+            if "fault" in message:
+                ending = DriverError(Fault(message["fault"]), message["detail"])
+                break
+            depth_mm = slot_view(self._ring.bytes, message["slot"], message["shape"]).copy()
+            self._deliver(Frame(depth_mm, Camera(*message["camera"]), message["time_s"]))
+            with self._answering, suppress(OSError, ValueError):
+                os.write(self._answers.fileno(), b".")
+        self._deliver(ending)

@@ -1,0 +1,197 @@
+"""A live Kinect that outlasts its driver's crashes and being unplugged."""
+
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import StrEnum
+from queue import Empty, SimpleQueue
+from typing import ClassVar
+
+from depthface.errors import DepthfaceError
+from depthface.frame import Frame
+from depthface.sources.base import Source
+from depthface.sources.live import fixes
+from depthface.sources.live.inspection import Finding, usb_faults
+from depthface.sources.live.process import DriverProcess
+from depthface.sources.live.protocol import DriverError, Fault
+from depthface.sources.live.usb import SENSOR_NAMES, attached_sensors
+from depthface.sources.options import NO_OPTIONS, ReadOptions
+
+SENSOR_SPECS = ("kinect", *SENSOR_NAMES)
+
+# A frame older than this is not shown, and a sensor that is silent for this long is lost.
+FRESH_S = 0.5
+# A driver that is silent for this long is restarted. Microsoft's can take 10 s over its first frame.
+SILENCE_S = 2.5
+FIRST_FRAME_S = 20.0
+# How long iterating waits, so that a command with no sensor fails within 15 s.
+PATIENCE_S = 12.0
+_USB_POLL_S = 0.5
+_LONGEST_RETRY_S = 8.0
+# A driver that fails sooner than this is retried ever more slowly.
+_HEALTHY_S = 5.0
+
+
+class SensorStatus(StrEnum):
+    WAITING = "waiting"
+    STREAMING = "streaming"
+    LOST = "lost"
+
+
+class Sensor(Source):
+    """Opening never blocks: a thread looks for the device, and starts its driver again whenever it ends.
+
+    Times count from the first frame, and run on through a loss. Any thread may read or close it.
+    """
+
+    open_now: ClassVar[set["Sensor"]] = set()
+
+    def __init__(self, spec: str = "kinect", options: ReadOptions = NO_OPTIONS) -> None:
+        if options != NO_OPTIONS:
+            self.notes = (
+                "The camera, depth scale and mirroring options are for files. A sensor gives its own.",
+            )
+        self.name = SENSOR_NAMES.get(spec, "Kinect")
+        self.status = SensorStatus.WAITING
+        # "kinect1" or "kinect2", from the first frame on.
+        self.kind: str | None = None
+        # Why there are no frames, with the fix. None while streaming, and until the first attempt has failed.
+        self.problem: str | None = None
+        # Goes up at each loss, for a reader that may miss a short one.
+        self.losses = 0
+        self.kinds = tuple(SENSOR_NAMES) if spec == "kinect" else (spec,)
+        self._newest: Frame | None = None
+        self._origin_s: float | None = None
+        self._hopeless = False
+        self._changed = threading.Condition()
+        self._closed = threading.Event()
+        self._events: SimpleQueue[Frame | DriverError] = SimpleQueue()
+        self._keeper = threading.Thread(target=self._keep_running, name="sensor keeper", daemon=True)
+        self._keeper.start()
+        self.open_now.add(self)
+
+    def read(self, timeout_s: float) -> Frame | None:
+        """The newest frame that has not been read, or None if none comes in time."""
+        return self._take(timeout_s, give_up=False)
+
+    def __iter__(self) -> Iterator[Frame]:
+        while frame := self._take(PATIENCE_S, give_up=True):
+            yield frame
+        if not self._closed.is_set():
+            silent = Finding(self.name, False, f"no frame came in {PATIENCE_S:g} s", fixes.PLUG_IN)
+            raise DepthfaceError(self.problem or str(silent))
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed.set()
+            self._changed.notify_all()
+        self._events.put(DriverError(Fault.STOPPED, "closed"))
+        self._keeper.join()
+        self.open_now.discard(self)
+
+    def _take(self, timeout_s: float, *, give_up: bool) -> Frame | None:
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._fresh_frame() or self._closed.is_set() or (give_up and self._hopeless),
+                timeout_s,
+            )
+            frame, self._newest = self._fresh_frame(), None
+            if frame is None or self._closed.is_set():
+                return None
+            if self._origin_s is None:
+                self._origin_s = frame.time_s
+            return replace(frame, time_s=frame.time_s - self._origin_s)
+
+    def _fresh_frame(self) -> Frame | None:
+        frame = self._newest
+        return frame if frame and time.perf_counter() - frame.time_s < FRESH_S else None
+
+    def _attached(self) -> list[str]:
+        return [kind for kind in attached_sensors() if kind in self.kinds]
+
+    def _keep_running(self) -> None:
+        retry_s = _USB_POLL_S
+        while not self._closed.is_set():
+            attached, started = self._attached(), time.monotonic()
+            # The drivers are asked even when USB shows nothing: a container or a stand-in may hide it.
+            endings = {kind: self._run_driver(kind) for kind in attached or self.kinds}
+            self._explain(endings, self._attached())
+            retry_s = (
+                _USB_POLL_S if time.monotonic() - started > _HEALTHY_S else min(retry_s * 2, _LONGEST_RETRY_S)
+            )
+            for _ in range(round(retry_s / _USB_POLL_S)):
+                if self._closed.wait(_USB_POLL_S) or self._attached() != attached:
+                    break
+
+    def _run_driver(self, kind: str) -> DriverError:
+        self._events = SimpleQueue()
+        if self._closed.is_set():
+            return DriverError(Fault.STOPPED, "closed")
+        try:
+            driver = DriverProcess(kind, self._events.put)
+        except OSError as error:
+            return DriverError(Fault.STOPPED, f"its driver cannot be started ({error.strerror})")
+        try:
+            deadline = time.monotonic() + FIRST_FRAME_S
+            while True:
+                try:
+                    event = self._events.get(timeout=FRESH_S)
+                except Empty:
+                    self._lose()
+                    if time.monotonic() > deadline:
+                        return DriverError(Fault.STOPPED, "it sends no frames")
+                    continue
+                if isinstance(event, DriverError):
+                    return event
+                self._publish(kind, event)
+                deadline = time.monotonic() + SILENCE_S
+        finally:
+            self._lose()
+            driver.close()
+
+    def _publish(self, kind: str, frame: Frame) -> None:
+        with self._changed:
+            self._newest, self.kind, self.name = frame, kind, SENSOR_NAMES[kind]
+            self.problem, self.status, self._hopeless = None, SensorStatus.STREAMING, False
+            self._changed.notify_all()
+
+    def _lose(self) -> None:
+        with self._changed:
+            if self.status is SensorStatus.STREAMING:
+                self.problem = str(Finding(self.name, False, "sensor lost", fixes.PLUG_IN))
+                self._newest, self.status = None, SensorStatus.LOST
+                self.losses += 1
+
+    def _explain(self, endings: dict[str, DriverError], attached: list[str]) -> None:
+        findings = {kind: _explain_ending(kind, ending, kind in attached) for kind, ending in endings.items()}
+        telling = [finding for finding in findings.values() if finding]
+        with self._changed:
+            if telling:
+                self.problem = str(telling[0])
+            elif self.status is SensorStatus.LOST:
+                self.problem = str(Finding(self.name, False, "sensor lost", fixes.PLUG_IN))
+            else:
+                self.problem = (
+                    f"No {self.name} is attached. {fixes.PLUG_IN} `depthface doctor` checks the set-up."
+                )
+            # A device that is attached and has a driver may just be starting up.
+            self._hopeless = self.status is SensorStatus.WAITING and all(
+                ending.fault is Fault.NO_DRIVER or (ending.fault is Fault.NO_DEVICE and kind not in attached)
+                for kind, ending in endings.items()
+            )
+            self._changed.notify_all()
+
+
+def _explain_ending(kind: str, ending: DriverError, attached: bool) -> Finding | None:
+    """None where this kind of sensor is simply not there."""
+    name = SENSOR_NAMES[kind]
+    if attached and ending.fault is Fault.NO_DRIVER:
+        return Finding(name, False, str(ending), fixes.install_driver(kind))
+    if faults := usb_faults(kind):
+        return faults[0]
+    if ending.fault is Fault.STOPPED:
+        return Finding(name, False, str(ending), fixes.REPLUG)
+    if attached or ending.fault is Fault.REFUSED:
+        return Finding(name, False, f"{ending}, so it may be busy", f"{fixes.CLOSE_OTHERS} {fixes.REPLUG}")
+    return None
