@@ -5,10 +5,13 @@ import math
 import signal
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from depthface.cli.source_options import SOURCE_HELP, add_source_options, open_from_args
 from depthface.errors import DepthfaceError
+
+if TYPE_CHECKING:
+    from depthface.sources import Recorder, Source
 
 # A frame at exactly the limit is left out, whichever way its time was rounded.
 _ROUNDING_S = 1e-6
@@ -30,27 +33,37 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
     from depthface.sources import Recorder
 
     if not args.seconds > 0:
         raise DepthfaceError(f"--seconds must be above 0, not {args.seconds:g}.")
+    with open_from_args(args) as source, Recorder(args.file, simulated=source.simulated) as recorder:
+        try:
+            _record(source, recorder, args.seconds)
+        except DepthfaceError as error:
+            if recorder.frame_count and str(args.file) not in str(error):
+                raise DepthfaceError(f"{error} {args.file} keeps the first {_summary(recorder)}.") from error
+            raise
+    if not recorder.frame_count:
+        raise DepthfaceError("Stopped before the first frame, so nothing was recorded.")
+    print(f"Recorded {_summary(recorder)} to {args.file}")
+
+
+def _record(source: "Source", recorder: "Recorder", seconds: float) -> None:
+    from tqdm import tqdm
+
     # Being told to stop is how a recording ends, so the file is finished as for Ctrl+C.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with (
-            open_from_args(args) as source,
-            Recorder(args.file, simulated=source.simulated) as recorder,
-            tqdm(source, "Recording (Ctrl+C stops)", unit=" frames", leave=False, disable=None) as frames,
-            suppress(KeyboardInterrupt),
-        ):
-            for frame in frames:
-                if recorder.frame_count and frame.time_s > args.seconds - _ROUNDING_S:
+        with suppress(KeyboardInterrupt):
+            for frame in tqdm(source, "Recording (Ctrl+C stops)", unit=" frames", leave=False, disable=None):
+                if recorder.frame_count and frame.time_s > seconds - _ROUNDING_S:
                     break
                 recorder.write(frame)
     finally:
         signal.signal(signal.SIGTERM, previous)
-    if not recorder.frame_count:
-        raise DepthfaceError("Stopped before the first frame, so nothing was recorded.")
-    print(f"Recorded {recorder.frame_count} frames ({recorder.duration_s:.1f} s) to {args.file}")
+
+
+def _summary(recorder: "Recorder") -> str:
+    count = recorder.frame_count
+    return f"{count} frame{'s' * (count != 1)} ({recorder.duration_s:.1f} s)"

@@ -1,5 +1,6 @@
 """From what a user typed or picked to the source that it means."""
 
+import re
 from pathlib import Path
 
 from depthface.assets import RESOURCES
@@ -13,9 +14,26 @@ from depthface.sources.options import NO_OPTIONS, ReadOptions
 RECORDING_SUFFIX = ".mkv"
 DEMO = RESOURCES / f"demo{RECORDING_SUFFIX}"
 
-_IMAGE_SUFFIXES = (".png", ".tif", ".tiff", ".pgm")
-_PHOTO_SUFFIXES = (".jpg", ".jpeg", ".bmp", ".ppm", ".gif", ".webp")
-_MATROSKA_MAGIC = bytes.fromhex("1a45dfa3")
+_IMAGES = (".png", ".tif", ".tiff", ".pgm")
+_PHOTOS = (".jpg", ".jpeg", ".bmp", ".ppm", ".gif", ".webp")
+_BIWI = "_depth.bin"
+_FAKENECT = re.compile(r"d-\d+\.\d+-\d+\.pgm", re.IGNORECASE)
+_WHOLE_RECORDINGS = (RECORDING_SUFFIX, ".npy", ".bag", ".db3")
+# Picking one of these means the folder that it describes.
+_FOLDER_FILES = ("index.txt", "camera.json", "depth.cal")
+_EXPORT = "save each depth frame as a 16-bit PNG in millimeters, and open that folder."
+_REFUSALS = {
+    ".oni": f"is an OpenNI recording, which depthface cannot read. Play it with OpenNI 2, {_EXPORT}",
+    ".xef": (
+        "is a Kinect Studio recording, which depthface cannot read. "
+        "Connect Kinect Studio to the service and play it while `depthface record` runs."
+    ),
+    ".npz": "is an archive of arrays. Save the depth array alone with numpy.save.",
+}
+_KINDS = (
+    "is not a depth file that depthface opens. It opens its own and Azure Kinect .mkv files, PNG, TIFF "
+    "and PGM images, .npy stacks, RealSense .bag and .db3 files, fakenect dumps and BIWI sequences."
+)
 
 
 def open_source(spec: str | Path, options: ReadOptions = NO_OPTIONS) -> Source:
@@ -31,21 +49,46 @@ def open_recording(path: str | Path, options: ReadOptions = NO_OPTIONS) -> Recor
         raise DepthfaceError("The source is blank. Give a path, or kinect or demo.")
     path = DEMO if path == "demo" else Path(path)
     with reading(path):
-        if path.is_dir():
-            return _open_folder(path, options)
         if not path.exists():
             raise DepthfaceError(f"{path} does not exist. Check the path.")
+        if path.is_dir():
+            return _open_folder(path, options)
+        if path.name.lower() in _FOLDER_FILES:
+            return _open_folder(path.parent, options)
+        if not path.is_file():
+            raise DepthfaceError(f"{path} is a pipe or a device. Save the recording as a file.")
         return _open_file(path, options)
 
 
 def _open_folder(folder: Path, options: ReadOptions) -> Recording:
-    if files := files_in_order(folder, _IMAGE_SUFFIXES) or files_in_order(folder, _PHOTO_SUFFIXES):
-        from depthface.sources.formats.images import ImageFiles
+    frames = files_in_order(folder, (_BIWI, *_IMAGES))
+    recordings = files_in_order(folder, _WHOLE_RECORDINGS)
+    if len(recordings) == 1 and not frames:
+        return _open_file(recordings[0], options)
+    if recordings and not frames:
+        raise DepthfaceError(f"{folder} holds several recordings. Choose one, such as {recordings[0]}.")
+    if frames := frames or files_in_order(folder, _PHOTOS):
+        return _open_frames(folder, frames, options)
+    inside = sorted(path for path in folder.iterdir() if path.is_dir() and not path.name.startswith("."))
+    fix = "Choose a folder of 16-bit PNG, TIFF or PGM images."
+    if inside:
+        likeliest = max(inside, key=lambda path: "depth" in path.name.lower())
+        fix = f"Choose the folder that they are in, such as {likeliest}."
+    raise DepthfaceError(f"{folder} holds no depth frames. {fix}")
 
-        return ImageFiles(folder, files, options)
-    raise DepthfaceError(
-        f"{folder} holds no depth frames. Choose a folder of 16-bit PNG, TIFF or PGM images."
-    )
+
+def _open_frames(path: Path, files: list[Path], options: ReadOptions) -> Recording:
+    if dumped := [file for file in files if _FAKENECT.fullmatch(file.name)]:
+        from depthface.sources.formats.fakenect import FakenectDump
+
+        return FakenectDump(path, dumped, options)
+    if packed := [file for file in files if file.name.lower().endswith(_BIWI)]:
+        from depthface.sources.formats.biwi import BiwiSequence
+
+        return BiwiSequence(path, packed, options)
+    from depthface.sources.formats.images import ImageFiles
+
+    return ImageFiles(path, files, options)
 
 
 def _open_file(path: Path, options: ReadOptions) -> Recording:
@@ -54,16 +97,20 @@ def _open_file(path: Path, options: ReadOptions) -> Recording:
         magic = file.read(16)
     if not magic:
         raise DepthfaceError(f"{path} is empty. Copy or record it again.")
-    if magic.startswith(_MATROSKA_MAGIC) or suffix == RECORDING_SUFFIX:
+    if magic.startswith(b"\x1a\x45\xdf\xa3") or suffix == RECORDING_SUFFIX:
         from depthface.sources.formats.matroska import open_matroska
 
         return open_matroska(path, options)
-    if suffix in _IMAGE_SUFFIXES + _PHOTO_SUFFIXES:
-        from depthface.sources.formats.images import ImageFiles
-
-        return ImageFiles(path, [path], options)
+    if path.name.lower().endswith((_BIWI, *_IMAGES, *_PHOTOS)):
+        return _open_frames(path, [path], options)
     if suffix == ".npy":
         from depthface.sources.formats.stack import Stack
 
         return Stack(path, options)
-    raise DepthfaceError(f"{path} is not a kind of depth file that depthface opens.")
+    if suffix in (".bag", ".db3"):
+        from depthface.sources.formats.bags import Ros1Bag, Ros2Bag
+        from depthface.sources.formats.realsense import RealSenseBag
+
+        # The SDK writes its own version's kind under either suffix.
+        return RealSenseBag(path, Ros2Bag if magic.startswith(b"SQLite") else Ros1Bag, options)
+    raise DepthfaceError(f"{path} {_REFUSALS.get(suffix, _KINDS)}")

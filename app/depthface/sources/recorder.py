@@ -2,6 +2,7 @@
 
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -32,6 +33,7 @@ class Recorder:
         self._first: Frame | None = None
         self._origin_s = 0.0
         self._writer: Writer | None = None
+        self._failure: DepthfaceError | None = None
         self._backlog: deque[Future[None]] = deque()
         try:
             self._file = create_private(self.path)
@@ -42,6 +44,8 @@ class Recorder:
         self._thread = ThreadPoolExecutor(1, "recorder")
 
     def write(self, frame: Frame) -> None:
+        if self._failure:
+            raise self._failure
         if self._first is None:
             check_shape((frame.depth_mm.shape[0], frame.depth_mm.shape[1]), "The source")
             self._first, self._origin_s = frame, frame.time_s
@@ -65,7 +69,9 @@ class Recorder:
             self._wait_until(0)
         finally:
             self._thread.shutdown()
-            self._file.close()
+            # On a full disk, closing repeats the failure that has been reported.
+            with suppress(OSError):
+                self._file.close()
             if not self.frame_count:
                 self.path.unlink(missing_ok=True)
 
@@ -80,10 +86,11 @@ class Recorder:
             while self._backlog and (len(self._backlog) > backlog_frames or self._backlog[0].done()):
                 self._backlog.popleft().result()
         except OSError as error:
-            raise DepthfaceError(
+            self._failure = DepthfaceError(
                 f"Recording stopped: {error.strerror}. {self.path} keeps what was written until then. "
                 "Free some space or choose another disk."
-            ) from error
+            )
+            raise self._failure from error
 
     def _store(self, number: int, frame: Frame) -> None:
         from depthface.sources.formats.recorded_writer import Writer

@@ -13,7 +13,7 @@ _CLUSTER = bytes.fromhex("1f43b675")
 _CHECKSUM = bytes.fromhex("bf84")
 _SIMPLE_BLOCK, _BLOCK_GROUP, _BLOCK = 0xA3, 0xA0, 0xA1
 # A track number, a time and flags come before a block's data.
-_BLOCK_HEADER_BYTES = 4
+BLOCK_HEADER_BYTES = 4
 _CHUNK_BYTES = 1 << 16
 MAX_CLUSTER_BYTES = 1 << 25
 
@@ -114,5 +114,5 @@ def _blocks(data: memoryview) -> Iterator[bytes]:
         if element == _BLOCK_GROUP:
             continue
         if element in (_SIMPLE_BLOCK, _BLOCK):
-            yield bytes(data[offset + _BLOCK_HEADER_BYTES : offset + size])
+            yield bytes(data[offset + BLOCK_HEADER_BYTES : offset + size])
         offset += size

@@ -55,6 +55,7 @@ class Writer:
         picture.time_base = text.time_base = _MILLISECOND
         text.duration = 1000 // _FPS
         self._container.mux([*self._video.encode(picture), text])
+        self._file.flush()
         if number % _FPS == 0:
             os.fsync(self._file.fileno())
         self._failed = False
@@ -65,4 +66,5 @@ class Writer:
                 self._container.close()
         else:
             self._container.close()
+            self._file.flush()
             os.fsync(self._file.fileno())

@@ -1,0 +1,86 @@
+"""Random access to the messages of ROS 1 bags (.bag) and ROS 2 bags (.db3)."""
+
+import sqlite3
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+import zstandard
+from rosbags.rosbag1 import Reader
+from rosbags.typesys import Stores, get_typestore
+
+_ZSTD_MAGIC = bytes.fromhex("28b52ffd")
+_MAX_MESSAGE_BYTES = 1 << 25
+
+
+class Bag(ABC):
+    # Each topic's message type.
+    topics: dict[str, str]
+
+    @abstractmethod
+    def __init__(self, path: Path) -> None: ...
+
+    @abstractmethod
+    def entries(self, topic: str) -> list[tuple[int, int]]:
+        """Each message's time in nanoseconds and its key, in order of time."""
+
+    @abstractmethod
+    def message(self, topic: str, key: int) -> Any: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def first(self, topic: str) -> Any:
+        return self.message(topic, self.entries(topic)[0][1])
+
+
+class Ros1Bag(Bag):
+    def __init__(self, path: Path) -> None:
+        self._types = get_typestore(Stores.ROS1_NOETIC)
+        self._reader = Reader(path)
+        self._reader.open()
+        self.topics = {link.topic: link.msgtype for link in self._reader.connections if link.msgcount}
+
+    def entries(self, topic: str) -> list[tuple[int, int]]:
+        links = [link for link in self._reader.connections if link.topic == topic]
+        times_ns = {entry.time for link in links for entry in self._reader.indexes[link.id]}
+        return [(time_ns, time_ns) for time_ns in sorted(times_ns)]
+
+    def message(self, topic: str, key: int) -> Any:
+        links = [link for link in self._reader.connections if link.topic == topic]
+        _, _, data = next(self._reader.messages(links, start=key))
+        # RealSense puts four bytes after an image that its definition lacks, so the length goes unchecked.
+        definition = self._types.get_msgdef(self.topics[topic])
+        return definition.deserialize_ros1(data, 0, definition.cls, self._types)[0]
+
+    def close(self) -> None:
+        if self._reader.bio:
+            self._reader.close()
+
+
+class Ros2Bag(Bag):
+    """rosbags decodes the messages. Its own reader cannot list their times without loading them all."""
+
+    def __init__(self, path: Path) -> None:
+        self._types = get_typestore(Stores.LATEST)
+        # Immutable, so that SQLite makes no files beside it.
+        uri = f"{path.resolve().as_uri()}?immutable=1"
+        self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        try:
+            self.topics = dict(self._database.execute("SELECT name, type FROM topics"))
+        except sqlite3.Error:
+            self.close()
+            raise
+
+    def entries(self, topic: str) -> list[tuple[int, int]]:
+        query = "SELECT timestamp, id FROM messages WHERE topic_id IN (SELECT id FROM topics WHERE name = ?)"
+        return sorted(self._database.execute(query, (topic,)))
+
+    def message(self, topic: str, key: int) -> Any:
+        (data,) = self._database.execute("SELECT data FROM messages WHERE id = ?", (key,)).fetchone()
+        if data.startswith(_ZSTD_MAGIC):
+            data = zstandard.ZstdDecompressor().stream_reader(data).read(_MAX_MESSAGE_BYTES)
+        return self._types.deserialize_cdr(data, self.topics[topic])
+
+    def close(self) -> None:
+        self._database.close()
