@@ -1,6 +1,6 @@
 """The people who are enrolled, and the history of visits, in one encrypted file."""
 
-from depthface.gallery.backup import Restored, backup, restore
+from depthface.gallery.backups import Restored, backup, restore
 from depthface.gallery.gallery import STRICTNESS_LEVELS, Embedded, Gallery, NameTaken, Person, default_path
 from depthface.gallery.history import History, Visit, VisitFilter
 from depthface.gallery.names import clean_name, name_key

@@ -48,7 +48,8 @@ def backup(
     ):
         schema.lay_out(target)
         with target, gallery.store.reading() as source, cipher.explained(path, damaged=gallery.path):
-            return len(_copy(source, target, person_ids, progress).added)
+            outcome = _copy(source, target, person_ids, progress)
+    return len(outcome.added)
 
 
 def restore(gallery: Gallery, path: Path, passphrase: str, *, progress: Progress | None = None) -> Restored:

@@ -1,0 +1,108 @@
+"""The command line. Each command is a module with `add_parser`, whose `run` imports what is heavy."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from depthface.cli import (
+    backup,
+    doctor,
+    enroll,
+    forget,
+    history,
+    identify,
+    merge,
+    people,
+    record,
+    rename,
+    restore,
+    strictness,
+    window,
+)
+from depthface.errors import DepthfaceError
+
+# In the order of the help.
+_COMMANDS = (
+    enroll,
+    identify,
+    people,
+    rename,
+    merge,
+    forget,
+    history,
+    strictness,
+    backup,
+    restore,
+    record,
+    doctor,
+)
+
+# What a shell reports for a program that SIGINT or SIGPIPE ended.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name in any script must not fail on a terminal that cannot show it.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    args = _parse(sys.argv[1:] if argv is None else argv)
+    try:
+        status = args.run(args)
+        print(end="", flush=True)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _drop_output()
+        return _PIPE_CLOSED
+    except DepthfaceError as error:
+        return _fail(str(error))
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}. Check the path, its permissions and the free space.")
+    return int(status or 0)
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="depthface",
+        description="Recognize people from a Kinect's depth stream alone. With no command, open the window.",
+        epilog="`depthface COMMAND --help` explains a command.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    window.add_arguments(parser)
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
+    for command in _COMMANDS:
+        command.add_parser(commands)
+    args = parser.parse_args(argv)
+    # The command's own defaults would silently replace an option that came before it.
+    if args.command and argv[0] != args.command:
+        parser.error(f"options go after the command: depthface {args.command} ... {argv[0]} ...")
+    return args
+
+
+class _Version(argparse.Action):
+    """Looks the version up only when asked, which keeps it out of every other start."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import PackageNotFoundError, version
+
+        try:
+            print("depthface", version("depthface"))
+        except PackageNotFoundError:
+            print("depthface, from a checkout that is not installed")
+        parser.exit()
+
+
+def _fail(message: str) -> int:
+    # A message may quote a path or a name with line breaks or terminal codes in it.
+    line = "".join(ascii(each)[1:-1] if each < " " or "\x7f" <= each <= "\x9f" else each for each in message)
+    print(f"depthface: {line}", file=sys.stderr)
+    return 1
+
+
+def _drop_output() -> None:
+    """Python flushes standard output once more as it exits, and would report the closed pipe again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,23 @@
+"""What the commands that recognize faces share."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from depthface.cli.terminal import progress_bar
+
+if TYPE_CHECKING:
+    from depthface.gallery import Gallery
+    from depthface.recognition import Engine
+
+
+def add_model_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", default="lmfnet", metavar="NAME", help="the network that embeds faces (default: lmfnet)"
+    )
+
+
+def start_engine(gallery: "Gallery", model: str, *, stills: bool = False) -> "Engine":
+    from depthface.recognition import Engine
+
+    with progress_bar("Updating the gallery for new weights", "views") as progress:
+        return Engine(gallery, model=model, stills=stills, progress=progress)

@@ -1,0 +1,51 @@
+"""What the commands that use a gallery share."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from depthface.errors import DepthfaceError
+
+if TYPE_CHECKING:
+    from depthface.gallery import Gallery, Person
+
+Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+
+def add_gallery_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--gallery",
+        type=Path,
+        metavar="FILE",
+        help="the gallery to use (default: the one in your data folder)",
+    )
+
+
+def add_gallery_command(commands: Commands, name: str, summary: str) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    add_gallery_option(parser)
+    return parser
+
+
+def open_gallery(args: argparse.Namespace) -> "Gallery":
+    from depthface.gallery import Gallery
+
+    return Gallery.open(args.gallery)
+
+
+def enrolled(gallery: "Gallery", name: str) -> "Person":
+    """The person of that name, or an error that offers the nearest name."""
+    from difflib import get_close_matches
+
+    from depthface.gallery import clean_name, name_key
+
+    if person := gallery.find(name := clean_name(name)):
+        return person
+    names = {name_key(person.name): person.name for person in gallery.people()}
+    near = get_close_matches(name_key(name), names, n=1)
+    fix = f"Did you mean {names[near[0]]}?" if near else "`depthface people` lists who is."
+    raise DepthfaceError(f"Nobody called {name} is enrolled in {gallery.path}. {fix}")
+
+
+def nobody_enrolled(gallery: "Gallery") -> str:
+    return f"Nobody is enrolled in {gallery.path}. Add someone with `depthface enroll NAME SOURCE`."

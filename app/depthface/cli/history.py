@@ -1,0 +1,102 @@
+"""`depthface history`"""
+
+import argparse
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from depthface.cli.gallery_options import Commands, add_gallery_command, enrolled, open_gallery
+from depthface.cli.terminal import confirm, counted, print_table, tell
+from depthface.errors import DepthfaceError
+
+if TYPE_CHECKING:
+    from depthface.gallery import History, Visit
+
+
+def add_parser(commands: Commands) -> None:
+    parser = add_gallery_command(commands, "history", "list the visits that the window saw, newest first")
+    who = parser.add_mutually_exclusive_group()
+    who.add_argument("--name", help="only this person's visits")
+    who.add_argument("--strangers", action="store_true", help="only the visits of people who got no name")
+    parser.add_argument("--since", type=_start, metavar="WHEN", help="2027-03-01, or 2027-03-01T08:30")
+    parser.add_argument("--until", type=_end, metavar="WHEN", help="a date alone includes that whole day")
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--json", action="store_true", help="print a JSON list")
+    action.add_argument("--csv", type=Path, metavar="FILE", help="write a new file for a spreadsheet")
+    action.add_argument("--keep-days", type=int, metavar="N", help="from now on, erase visits after N days")
+    action.add_argument("--clear", action="store_true", help="erase every visit")
+    parser.add_argument("--yes", action="store_true", help="do not ask before --clear")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    from depthface.gallery import VisitFilter
+
+    with open_gallery(args) as gallery:
+        history = gallery.history
+        person_id = None if args.name is None else enrolled(gallery, args.name).id
+        filters = VisitFilter(args.since, args.until, person_id, known=False if args.strangers else None)
+        if args.clear or args.keep_days is not None:
+            if filters != VisitFilter():
+                raise DepthfaceError("--clear and --keep-days apply to every visit. Leave out the filters.")
+            _erase(history, args)
+        elif args.csv:
+            if args.csv.exists():
+                raise DepthfaceError(f"{args.csv} exists. Choose another name.")
+            print(f"Wrote {counted(history.export_csv(args.csv, filters), 'visit')} to {args.csv}.")
+        elif args.json:
+            print(json.dumps([_as_json(visit) for visit in history.visits(filters)]))
+        elif visits := history.visits(filters):
+            print_table([("Arrived", "Stayed", "Name"), *map(_as_row, visits)])
+        else:
+            days = counted(history.retention_days, "day")
+            tell(f"No visits to show. The window records them from a sensor, and they are kept for {days}.")
+
+
+def _erase(history: "History", args: argparse.Namespace) -> None:
+    if not args.clear:
+        history.retention_days = args.keep_days
+        print(f"Visits are now kept for {counted(args.keep_days, 'day')}.")
+        return
+    visits = counted(history.count(), "visit")
+    if not args.yes:
+        confirm(
+            f"Erase {visits} for good?",
+            in_a_script="Erasing the history cannot be undone. Add --yes to go ahead.",
+            declined="The history was kept.",
+        )
+    history.clear()
+    print(f"Erased {visits}.")
+
+
+def _start(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text).astimezone()
+    except (ValueError, OverflowError, OSError):
+        raise argparse.ArgumentTypeError(f"write {text!r} as 2027-03-01 or 2027-03-01T08:30") from None
+
+
+def _end(text: str) -> datetime:
+    with suppress(ValueError):
+        text = datetime.combine(date.fromisoformat(text), time.max).isoformat()
+    return _start(text)
+
+
+def _as_json(visit: "Visit") -> dict[str, object]:
+    return {
+        "name": visit.name,
+        "arrived_at": visit.arrived_at.isoformat(timespec="seconds"),
+        "left_at": visit.left_at and visit.left_at.isoformat(timespec="seconds"),
+        "interrupted": visit.interrupted,
+    }
+
+
+def _as_row(visit: "Visit") -> Sequence[str]:
+    stayed = "still here"
+    if visit.left_at:
+        length = timedelta(seconds=round((visit.left_at - visit.arrived_at).total_seconds()))
+        stayed = f"{length} or more" if visit.interrupted else str(length)
+    return f"{visit.arrived_at:%Y-%m-%d %H:%M:%S}", stayed, visit.name or "(unknown)"

@@ -1,0 +1,92 @@
+"""`depthface identify SOURCE`"""
+
+import argparse
+import json
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from depthface.cli.engine_options import add_model_option, start_engine
+from depthface.cli.gallery_options import Commands, add_gallery_command, nobody_enrolled, open_gallery
+from depthface.cli.source_options import SOURCE_HELP, add_source_options, open_from_args
+from depthface.cli.terminal import counted, tell
+
+if TYPE_CHECKING:
+    from depthface.recognition.results import Face, Result
+
+
+def add_parser(commands: Commands) -> None:
+    parser = add_gallery_command(commands, "identify", "say who is in front of a sensor or in a recording")
+    parser.add_argument("source", metavar="SOURCE", help=SOURCE_HELP)
+    parser.add_argument("--json", action="store_true", help="print a line of JSON for every frame")
+    parser.add_argument("--stills", action="store_true", help="take each frame alone, with no tracking")
+    add_model_option(parser)
+    add_source_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    from depthface.sources import Recording
+
+    with open_gallery(args) as gallery, open_from_args(args) as source:
+        results = map(start_engine(gallery, args.model, stills=args.stills).process, source)
+        if args.json:
+            _print_json(results)
+            return
+        if args.stills:
+            _print_each_frame(results, source.labels if isinstance(source, Recording) else None)
+        else:
+            _print_changes(results)
+        if not gallery.people():
+            tell(nobody_enrolled(gallery))
+
+
+def _print_json(results: Iterable["Result"]) -> None:
+    for index, result in enumerate(results):
+        faces = [_as_json(face) for face in result.faces]
+        print(json.dumps({"frame": index, "time": round(result.frame.time_s, 6), "faces": faces}), flush=True)
+
+
+def _as_json(face: "Face") -> dict[str, object]:
+    return {
+        "track": face.track,
+        "state": face.state,
+        "name": face.name,
+        "hint": face.hint,
+        "nose_mm": [round(axis, 1) for axis in face.pose.nose_mm.tolist()],
+        "candidates": [{"name": each.name, "score": round(each.score, 6)} for each in face.candidates],
+    }
+
+
+def _print_each_frame(results: Iterable["Result"], labels: Sequence[str] | None) -> None:
+    for index, result in enumerate(results):
+        verdicts = "; ".join(map(_verdict, result.faces)) or "no face"
+        print(f"{labels[index] if labels else f'frame {index}'}: {verdicts}", flush=True)
+
+
+def _print_changes(results: Iterable["Result"]) -> None:
+    """A line when a face's name changes or it gets a new hint, and then a summary."""
+    said: dict[int, set[str]] = {}
+    names: dict[str, None] = {}
+    frames = frames_with_a_face = 0
+    for result in results:
+        frames += 1
+        frames_with_a_face += bool(result.faces)
+        for face in result.faces:
+            verdict, earlier = _verdict(face), said.setdefault(face.track, set())
+            if face.state == "checking" or verdict in earlier:
+                continue
+            if face.state != "unusable":
+                earlier -= {"unknown", *names}
+            earlier.add(verdict)
+            if face.name:
+                names[face.name] = None
+            print(f"{result.frame.time_s:7.2f} s  face {face.track}: {verdict}", flush=True)
+    if frames_with_a_face:
+        print(f"A face in {frames_with_a_face:,} of {counted(frames, 'frame')}. ", end="")
+        print(f"Named: {', '.join(names)}." if names else "Nobody was named.")
+    else:
+        print(f"No face in {counted(frames, 'frame')}.")
+
+
+def _verdict(face: "Face") -> str:
+    return face.name or (f"{face.state} ({face.hint})" if face.hint else face.state)

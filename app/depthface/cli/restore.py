@@ -1,0 +1,33 @@
+"""`depthface restore FILE`"""
+
+import argparse
+from pathlib import Path
+
+from depthface.cli.gallery_options import Commands, add_gallery_command, open_gallery
+from depthface.cli.terminal import ask_passphrase, counted, progress_bar, tell
+from depthface.errors import DepthfaceError
+
+
+def add_parser(commands: Commands) -> None:
+    parser = add_gallery_command(commands, "restore", "add the people of a backup to the gallery")
+    parser.epilog = "A terminal asks for the passphrase. A script sends it to standard input."
+    parser.add_argument("file", type=Path, metavar="FILE", help="made by `depthface backup`")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    from depthface.gallery import restore
+
+    if not args.file.exists():
+        raise DepthfaceError(f"{args.file} does not exist. Check the path.")
+    with open_gallery(args) as gallery:
+        passphrase = ask_passphrase(twice=False)
+        with progress_bar("Restoring", "people") as progress:
+            outcome = restore(gallery, args.file, passphrase, progress=progress)
+    already = f" Already here: {len(outcome.already_here):,}." if outcome.already_here else ""
+    print(f"Restored {counted(len(outcome.added), 'person', 'people')}.{already}")
+    for name, new_name in outcome.renamed.items():
+        tell(
+            f"warning: the name {name} was taken, so the one in the backup is now {new_name}. "
+            "If they are one person, join them with `depthface merge`."
+        )

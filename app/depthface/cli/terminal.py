@@ -1,0 +1,67 @@
+"""Questions, progress and tables. Results go to standard output, and all else to standard error."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from depthface.errors import DepthfaceError
+
+
+def tell(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def confirm(question: str, *, in_a_script: str, declined: str) -> None:
+    """Return only if a person at the terminal says yes."""
+    if not sys.stdin.isatty():
+        raise DepthfaceError(in_a_script)
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise DepthfaceError(declined)
+
+
+def ask_passphrase(*, twice: bool) -> str:
+    """Typed unseen at a terminal. A script gives it as the first line of standard input, in UTF-8."""
+    from getpass import getpass
+
+    try:
+        if not sys.stdin.isatty():
+            passphrase = sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n")
+        elif (passphrase := getpass("Passphrase: ")) and twice and getpass("Once more: ") != passphrase:
+            raise DepthfaceError("The two passphrases differ. Try again.")
+    except UnicodeDecodeError:
+        raise DepthfaceError("The passphrase is not UTF-8 text. Save it as UTF-8.") from None
+    except EOFError:
+        passphrase = ""
+    if not passphrase:
+        raise DepthfaceError("No passphrase was given. Type one, or send it to standard input.")
+    return passphrase
+
+
+@contextmanager
+def progress_bar(label: str, unit: str) -> Iterator[Callable[[int, int], None]]:
+    """A callback for (done, total). The bar appears at its first call, and only on a terminal."""
+    with ExitStack() as stack:
+        bar = None
+
+        def advance(done: int, total: int) -> None:
+            nonlocal bar
+            if bar is None:
+                from tqdm import tqdm
+
+                bar = stack.enter_context(tqdm(desc=label, unit=f" {unit}", leave=False, disable=None))
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield advance
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Put names in the last column: it is not padded, so wide and right-to-left scripts upset nothing."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print(*(cell.ljust(width) for cell, width in zip(row[:-1], widths, strict=False)), row[-1], sep="  ")
