@@ -39,22 +39,25 @@ def create_key(key_id: str) -> bytes:
             file.flush()
             os.fsync(file.fileno())
     except OSError as error:
+        discard_key(key_id)
         raise DepthfaceError(
             f"There is no system keyring, and the gallery's key cannot be saved in {path.parent}: "
-            f"{error.strerror}. Make that folder writable."
+            f"{error.strerror}. Check its permissions and the free space."
         ) from error
     return key
 
 
 def find_key(key_id: str) -> bytes | None:
     """None if it is missing, locked away or garbled."""
+    key = b""
     with suppress(Exception):
         if (path := key_file(key_id)).exists():
-            return bytes.fromhex(path.read_text(encoding="utf-8-sig"))
-        import keyring
+            key = bytes.fromhex(path.read_text(encoding="utf-8-sig"))
+        else:
+            import keyring
 
-        return bytes.fromhex(keyring.get_password(_SERVICE, key_id) or "") or None
-    return None
+            key = bytes.fromhex(keyring.get_password(_SERVICE, key_id) or "")
+    return key if len(key) == _KEY_BYTES else None
 
 
 def discard_key(key_id: str) -> None:

@@ -1,0 +1,87 @@
+"""Kill processes in the middle of changing a gallery, and check it after each: FOLDER KILLS.
+
+It is a program of its own because forking is safe only where there are no other threads.
+"""
+
+import functools
+import json
+import os
+import random
+import shutil
+import signal
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from depthface.gallery import Gallery, backup, cipher, restore
+from gallery.samples import MODEL, PASSPHRASE, contents, enroll
+
+folder, kills_wanted = Path(sys.argv[1]), int(sys.argv[2])
+start, work, saved = folder / "start.db", folder / "work.db", folder / "saved.dfbackup"
+# Otherwise nearly every kill of a restore would come before it touched the gallery.
+cipher.stretch = functools.cache(cipher.stretch)
+
+
+def re_embed(gallery):
+    stale = gallery.unembedded("new")
+    gallery.save_embeddings("new", stale, np.ones((len(stale), 384)))
+
+
+CHANGES = {
+    "enroll": lambda gallery: enroll(gallery, "Newcomer", 5),
+    "forget": lambda gallery: gallery.forget(gallery.find("Bo").id),
+    "re-embed": re_embed,
+    "restore": lambda gallery: restore(gallery, saved, PASSPHRASE),
+}
+
+
+def state():
+    with Gallery.open(work) as gallery:
+        return contents(gallery, MODEL), contents(gallery, "new")
+
+
+def attempt(change, kill_after_s):
+    """Whether the change was killed before it was done, and how long it ran."""
+    shutil.copy(start, work)
+    ready, say_ready = os.pipe()
+    if (child := os.fork()) == 0:
+        gallery = Gallery.open(work)
+        os.write(say_ready, b".")
+        change(gallery)
+        os._exit(0)
+    os.close(say_ready)
+    os.read(ready, 1)
+    os.close(ready)
+    began = time.perf_counter()
+    if kill_after_s is not None:
+        time.sleep(kill_after_s)
+        os.kill(child, signal.SIGKILL)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    assert status in (0, -signal.SIGKILL)
+    return status != 0, time.perf_counter() - began
+
+
+with Gallery.open(start) as first, Gallery.temporary() as second:
+    for name in ("Ada", "Bo", "Cy"):
+        enroll(first, name, 3)
+        enroll(second, name * 2, 3)
+    backup(second, saved, PASSPHRASE)
+shutil.copy(start, work)
+before, tally, rng = state(), Counter(), random.Random(0)
+for name, change in CHANGES.items():
+    span_s = min(attempt(change, None)[1] for _ in range(3))
+    after = state()
+    assert after != before
+    while tally[name] < kills_wanted // len(CHANGES):
+        killed, _ = attempt(change, rng.uniform(0, span_s * 1.2))
+        journal = Path(f"{work}-journal")
+        tally[name] += killed
+        tally["in mid-write"] += journal.exists()
+        assert state() in ((before, after) if killed else (after,)), name
+        with Gallery.open(work) as gallery:
+            enroll(gallery, "Next", 1, side=2)
+        assert not journal.exists()
+print(json.dumps(tally))

@@ -1,0 +1,121 @@
+import csv
+import time
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from depthface.errors import DepthfaceError
+from depthface.gallery import Gallery, VisitFilter
+from gallery.samples import enroll
+
+
+def ago(**span):
+    return datetime.now(UTC) - timedelta(**span)
+
+
+def stay(gallery, person_id, arrived_at, seconds=60):
+    gallery.history.depart(
+        gallery.history.arrive(person_id, arrived_at), arrived_at + timedelta(seconds=seconds)
+    )
+
+
+def stored_visits(gallery):
+    with gallery.store.reading() as db:
+        return db.execute("SELECT count(*) FROM visits").get
+
+
+def let_pass(monkeypatch, **span):
+    later = time.time() + timedelta(**span).total_seconds()
+    monkeypatch.setattr(time, "time", lambda: later)
+
+
+def test_filters_and_paging(gallery):
+    ada, sale = enroll(gallery, "Äda"), enroll(gallery, "50%")
+    for hours, person_id in enumerate([ada.id, None, sale.id, ada.id], 1):
+        stay(gallery, person_id, ago(hours=hours))
+
+    def seen(**filters):
+        visits = gallery.history.visits(VisitFilter(**filters))
+        assert gallery.history.count(VisitFilter(**filters)) == len(visits)
+        return [visit.name for visit in visits]
+
+    assert seen() == ["Äda", None, "50%", "Äda"]
+    assert seen(person_id=ada.id) == seen(text="äD") == ["Äda", "Äda"]
+    assert seen(text="%") == ["50%"]
+    assert seen(known=False) == [None]
+    assert seen(known=True, since=ago(hours=3.5), until=ago(hours=1.5)) == ["50%"]
+    assert gallery.history.visits(limit=2, offset=1) == gallery.history.visits()[1:3]
+
+
+def test_a_visit_lasts_until_its_departure(gallery):
+    arrived_at = ago(hours=2)
+    visit_id = gallery.history.arrive(None, arrived_at)
+    assert [(each.arrived_at, each.left_at) for each in gallery.history.visits()] == [(arrived_at, None)]
+    gallery.history.depart(visit_id, left_at := ago(hours=1))
+    assert [(each.left_at, each.interrupted) for each in gallery.history.visits()] == [(left_at, False)]
+
+
+def test_a_clock_set_back_makes_no_negative_visit(gallery):
+    stay(gallery, None, ago(hours=1), seconds=-600)
+    (visit,) = gallery.history.visits()
+    assert visit.left_at == visit.arrived_at
+
+
+def test_a_visit_left_open_by_a_crash_ends_when_last_vouched_for(gallery, path, monkeypatch):
+    gallery.history.arrive(None, ago(hours=1))
+    gallery.history.keep_up()
+    with Gallery.open(path) as other:
+        assert other.history.visits()[0].left_at is None
+        gallery.close()
+        let_pass(monkeypatch, minutes=10)
+        other.history.keep_up()
+        (visit,) = other.history.visits()
+    assert visit.interrupted
+    assert abs(visit.left_at - datetime.now(UTC)) < timedelta(minutes=5)
+
+
+def test_history_expires(gallery, monkeypatch):
+    for days in (29, 10, 1):
+        stay(gallery, None, ago(days=days))
+    let_pass(monkeypatch, days=2)
+    assert gallery.history.count() == 2
+    gallery.history.keep_up()
+    assert stored_visits(gallery) == 2
+    gallery.history.retention_days = 7
+    assert (stored_visits(gallery), gallery.history.retention_days) == (1, 7)
+    let_pass(monkeypatch, days=7)
+    gallery.history.retention_days = 365
+    assert stored_visits(gallery) == 0
+    with pytest.raises(DepthfaceError, match="1 to 3650 days"):
+        gallery.history.retention_days = 0
+
+
+def test_someone_forgotten_in_mid_visit_leaves_no_trace(gallery):
+    ada = enroll(gallery, "Ada")
+    visit_id = gallery.history.arrive(ada.id, ago(minutes=1))
+    gallery.forget(ada.id)
+    gallery.history.depart(visit_id, ago())
+    assert stored_visits(gallery) == 0
+    gallery.history.arrive(ada.id, ago())
+    assert gallery.history.visits()[0].person_id is None
+
+
+def test_names_stay_text_in_a_spreadsheet(gallery, tmp_path):
+    plain, risky = ["李", 'Li, "Bo";=1+1'], ["=1+1", "+1", "-1", "@A1", "007", "\uff1d1"]
+    for minutes, name in enumerate(plain + risky, 2):
+        stay(gallery, enroll(gallery, name, 1).id, ago(minutes=minutes))
+    gallery.history.arrive(None, ago(hours=1))
+    file = tmp_path / "visits.csv"
+    assert gallery.history.export_csv(file) == 9
+    assert file.read_bytes().startswith(b"\xef\xbb\xbf")
+    *known, stranger = csv.DictReader(file.read_text(encoding="utf-8-sig").splitlines())
+    assert [row["name"] for row in known] == plain + [f"'{name}" for name in risky]
+    assert {(row["state"], row["seconds"]) for row in known} == {("known", "60")}
+    assert (stranger["name"], stranger["state"], stranger["left"]) == ("", "unknown", "")
+
+
+def test_an_export_never_lands_on_a_gallery(gallery, path):
+    enroll(gallery, "Ada")
+    with pytest.raises(DepthfaceError, match="is a gallery"):
+        gallery.history.export_csv(path)
+    assert gallery.find("Ada")

@@ -1,0 +1,128 @@
+import stat
+import sys
+from datetime import datetime
+
+import apsw
+import keyring
+import numpy as np
+import pytest
+from keyring.backends import fail, null
+
+from depthface.errors import DepthfaceError
+from depthface.gallery import Gallery, backup, crops
+from gallery.samples import PASSPHRASE, decrypted, enroll, files_in, names, views_of
+
+
+class MemoryKeyring(null.Keyring):
+    def __init__(self):
+        self.passwords = {}
+
+    def set_password(self, service, username, password):
+        self.passwords[service, username] = password
+
+    def get_password(self, service, username):
+        return self.passwords.get((service, username))
+
+
+@pytest.fixture
+def use_keyring():
+    before = keyring.get_keyring()
+    yield keyring.set_keyring
+    keyring.set_keyring(before)
+
+
+def traces_of(name, count=2, side=48):
+    """Pieces from the start and the end of all that is stored about a person."""
+    views, embeddings = views_of(name, count, side)
+    blobs = [*(blob for view in views for blob in crops.pack(view)), *map(bytes, embeddings)]
+    return [
+        name.encode(),
+        name.lower().encode(),
+        *(part for blob in blobs for part in (blob[64:80], blob[-40:-24])),
+    ]
+
+
+def test_nothing_is_readable_in_the_file_its_journal_or_a_backup(gallery, tmp_path):
+    ada = enroll(gallery, "Ada Lovelace")
+    traces = [*traces_of("Ada Lovelace"), b"CREATE TABLE"]
+    assert all(trace in decrypted(gallery) for trace in traces)
+    backup(gallery, tmp_path / "backup", PASSPHRASE)
+    with gallery.store.writing() as db:
+        db.execute("DELETE FROM people WHERE id = ?", (ada.id,))
+        files = files_in(tmp_path)
+    assert sorted(files) == ["backup", "people.db", "people.db-journal"]
+    assert not [name for name, content in files.items() for trace in traces if trace in content]
+
+
+def test_forgetting_leaves_no_byte_even_for_someone_with_the_key(gallery, path, tmp_path):
+    # Enough people, in no order, that SQLite moves rows between pages before they are deleted.
+    everyone = [f"Person {number:03} {'x' * 60}." for number in np.random.default_rng(0).permutation(150)]
+    for name in everyone:
+        gallery.history.arrive(enroll(gallery, name, 1, side=8).id, datetime.now())
+    size = path.stat().st_size
+    for name in everyone[::3]:
+        gallery.forget(gallery.find(name).id)
+    remains = decrypted(gallery)
+    assert not [name for name in everyone[::3] for trace in traces_of(name, 1, 8) if trace in remains]
+    assert all(trace in remains for trace in traces_of(everyone[1], 1, 8))
+    assert gallery.history.count() == 100
+    assert list(tmp_path.iterdir()) == [path]
+    assert path.stat().st_size < size
+
+
+def test_the_key_goes_to_the_keyring(gallery, path, user_home, use_keyring):
+    use_keyring(ring := MemoryKeyring())
+    enroll(gallery, "Ada")
+    assert len(ring.passwords) == 1
+    assert not list(user_home.iterdir())
+    use_keyring(fail.Keyring())
+    with pytest.raises(DepthfaceError, match="Unlock the keyring"):
+        Gallery.open(path)
+    use_keyring(ring)
+    with Gallery.open(path) as reopened:
+        assert names(reopened) == ["Ada"]
+
+
+@pytest.mark.parametrize("backend", [fail.Keyring, null.Keyring])
+def test_with_no_keyring_the_key_is_in_a_private_file(gallery, path, user_home, use_keyring, backend):
+    use_keyring(backend())
+    enroll(gallery, "Ada")
+    (key_file,) = user_home.rglob("*.key")
+    if sys.platform != "win32":
+        assert [stat.S_IMODE(each.stat().st_mode) for each in (key_file, path)] == [0o600, 0o600]
+    use_keyring(MemoryKeyring())
+    with Gallery.open(path) as reopened:
+        assert names(reopened) == ["Ada"]
+
+
+@pytest.mark.parametrize("garbled", [None, "", "not hex", "abcd"])
+def test_a_missing_key_never_starts_a_fresh_gallery(gallery, path, tmp_path, user_home, garbled):
+    enroll(gallery, "Ada")
+    (key_file,) = user_home.rglob("*.key")
+    key_file.unlink() if garbled is None else key_file.write_text(garbled)
+    before = files_in(tmp_path)
+    with pytest.raises(DepthfaceError, match=r"The key to .* left as it is"):
+        Gallery.open(path)
+    assert files_in(tmp_path) == before
+
+
+def test_a_sqlite_that_cannot_encrypt_saves_nothing(gallery, tmp_path, user_home, monkeypatch):
+    class Plain(apsw.Connection):
+        def pragma(self, name, *value):
+            return None if name in ("cipher", "key") else super().pragma(name, *value)
+
+    monkeypatch.setattr(apsw, "Connection", Plain)
+    with pytest.raises(DepthfaceError, match="cannot encrypt"):
+        enroll(gallery, "Ada")
+    assert not [*tmp_path.iterdir(), *user_home.rglob("*.key")]
+
+
+def test_the_pin_is_kept_only_as_a_hash(gallery, path):
+    assert not gallery.pin.matches("")
+    gallery.pin.set("73914628")
+    with Gallery.open(path) as reopened:
+        assert reopened.pin.is_set
+        assert [reopened.pin.matches(each) for each in ("73914628", "73914629", "")] == [True, False, False]
+    assert b"73914628" not in decrypted(gallery)
+    gallery.pin.clear()
+    assert not gallery.pin.is_set
