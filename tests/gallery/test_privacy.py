@@ -55,19 +55,30 @@ def test_nothing_is_readable_in_the_file_its_journal_or_a_backup(gallery, tmp_pa
 
 
 def test_forgetting_leaves_no_byte_even_for_someone_with_the_key(gallery, path, tmp_path):
-    # Enough people, in no order, that SQLite moves rows between pages before they are deleted.
-    everyone = [f"Person {number:03} {'x' * 60}." for number in np.random.default_rng(0).permutation(150)]
-    for name in everyone:
-        gallery.history.arrive(enroll(gallery, name, 1, side=8).id, datetime.now())
+    for name in ("Ada Lovelace", "Bo Diddley"):
+        gallery.history.arrive(enroll(gallery, name).id, datetime.now())
     size = path.stat().st_size
-    for name in everyone[::3]:
-        gallery.forget(gallery.find(name).id)
+    gallery.forget(gallery.find("Ada Lovelace").id)
     remains = decrypted(gallery)
-    assert not [name for name in everyone[::3] for trace in traces_of(name, 1, 8) if trace in remains]
-    assert all(trace in remains for trace in traces_of(everyone[1], 1, 8))
-    assert gallery.history.count() == 100
+    assert not [trace for trace in traces_of("Ada Lovelace") if trace in remains]
+    assert all(trace in remains for trace in traces_of("Bo Diddley"))
+    assert [visit.name for visit in gallery.history.visits()] == ["Bo Diddley"]
     assert list(tmp_path.iterdir()) == [path]
     assert path.stat().st_size < size
+
+
+def test_forgetting_also_erases_the_copies_that_sqlite_leaves_when_it_moves_rows():
+    # With SQLite's secure_delete alone, two of these names stay in the file.
+    everyone = [
+        f"Person {each:03} {'x' * (each % 80)}." for each in np.random.default_rng(0).permutation(600)
+    ]
+    forgotten = [name for index, name in enumerate(everyone) if index % 3]
+    with Gallery.temporary() as gallery:
+        ids = {name: enroll(gallery, name, 1, side=8).id for name in everyone}
+        for name in forgotten:
+            gallery.forget(ids[name])
+        remains = decrypted(gallery).lower()
+    assert not [name for name in forgotten if name.lower().encode() in remains]
 
 
 def test_the_key_goes_to_the_keyring(gallery, path, user_home, use_keyring):

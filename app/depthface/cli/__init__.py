@@ -19,6 +19,7 @@ from depthface.cli import (
     rename,
     restore,
     strictness,
+    unlock,
     window,
 )
 from depthface.errors import DepthfaceError
@@ -35,6 +36,7 @@ _COMMANDS = (
     strictness,
     backup,
     restore,
+    unlock,
     record,
     doctor,
 )

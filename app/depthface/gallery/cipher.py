@@ -75,7 +75,7 @@ def connect(path: Path, header: bytes, key: bytes) -> apsw.Connection:
     db = apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE)
     db.set_busy_timeout(BUSY_TIMEOUT_MS)
     db.pragma("cipher", "chacha20")
-    # A build without the cipher passes over the key in silence, as SQLite does any pragma it does not know.
+    # Plain apsw installs under the same name, and would pass over the key in silence and write in the clear.
     if db.pragma("key", f"raw:{key.hex()}{header.hex()}") != "ok":
         db.close()
         raise DepthfaceError(
