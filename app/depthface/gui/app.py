@@ -1,0 +1,146 @@
+"""Puts the window, the session and the flows together, and takes them down again."""
+
+import signal
+import sys
+from pathlib import Path
+from traceback import print_exception
+from types import TracebackType
+
+from PyQt6.QtCore import QObject
+from PyQt6.QtGui import QCloseEvent
+from PyQt6.QtWidgets import QApplication, QDialog
+
+from depthface.errors import DepthfaceError
+from depthface.gallery import Gallery
+from depthface.gui import theme
+from depthface.gui.flows.backups import Backups
+from depthface.gui.flows.choosing import Choosing
+from depthface.gui.flows.correcting import Correcting
+from depthface.gui.flows.demo_guide import DemoGuide
+from depthface.gui.flows.enrolling import Enrolling
+from depthface.gui.flows.flow import Context
+from depthface.gui.flows.history import History
+from depthface.gui.flows.lock import Lock
+from depthface.gui.flows.navigating import Navigating
+from depthface.gui.flows.people import People
+from depthface.gui.flows.playing import Playing
+from depthface.gui.flows.preferences import Preferences
+from depthface.gui.flows.taping import Taping
+from depthface.gui.flows.watching import Watching
+from depthface.gui.pipeline.library import Library
+from depthface.gui.pipeline.session import Session
+from depthface.gui.settings import Settings
+from depthface.gui.widgets.dialogs import Question
+from depthface.gui.window import Window
+from depthface.sources import ReadOptions
+
+
+class App(QObject):
+    """An open window on a gallery. Closing the window stops every thread, and leaves the gallery open."""
+
+    def __init__(self, gallery: Gallery, source: str | None, options: ReadOptions) -> None:
+        super().__init__()
+        locked = gallery.pin.is_set
+        self.settings = Settings()
+        theme.apply(self.settings.theme)
+        self.library = Library(gallery)
+        self.session = Session(self.library)
+        self.window = Window(self.library.portrait)
+        self.lock = Lock(self.window, self.library)
+        for part in (self, self.library, self.session):
+            part.setParent(self.window)
+        self.library.failed.connect(self._report)
+        self.session.failed.connect(self._report)
+        self.window.closing.connect(self._ask_to_close)
+
+        context = Context(self.window, self.session, self.library, self.lock, self.settings)
+        Taping(context, Choosing(context, source, options).choose)
+        for flow in (
+            Watching,
+            Playing,
+            DemoGuide,
+            Enrolling,
+            Correcting,
+            People,
+            History,
+            Backups,
+            Preferences,
+            Navigating,
+        ):
+            flow(context)
+        self._closed = False
+        self.window.restoreGeometry(self.settings.geometry)
+        self.lock.set_locked(locked)
+        self.window.show()
+
+    def close(self) -> None:
+        """Closes without asking for the PIN. A locked window opens locked next time."""
+        if self._closed:
+            return
+        self._closed = True
+        self.settings.geometry = self.window.saveGeometry()
+        self.settings.store.sync()
+        for dialog in self.window.findChildren(QDialog):
+            dialog.reject()
+        # Hidden first, since a thread may be in the middle of something that cannot be cut short.
+        self.window.hide()
+        self.session.close()
+        self.library.close()
+        self.window.deleteLater()
+
+    def _ask_to_close(self, event: QCloseEvent) -> None:
+        app = QApplication.instance()
+        if self.lock.locked and not (isinstance(app, QApplication) and app.isSavingSession()):
+            event.ignore()
+            self.lock.guard("quit", self.close)
+        else:
+            self.close()
+
+    def _report(self, error: Exception) -> None:
+        if isinstance(error, DepthfaceError):
+            self.window.notice.warn(str(error))
+        else:
+            sys.excepthook(type(error), error, error.__traceback__)
+
+
+def _open_gallery(path: Path | None) -> Gallery:
+    """Keeps offering to try again, since the cure may be as simple as unlocking the keyring."""
+    while True:
+        try:
+            return Gallery.open(path)
+        except DepthfaceError as error:
+            if QApplication.platformName() == "offscreen" or not _wants_another_try(error):
+                raise
+
+
+def _wants_another_try(error: DepthfaceError) -> bool:
+    theme.apply(Settings().theme)
+    title = "The gallery cannot be opened"
+    question: Question = Question(
+        None, title, str(error), verb="Try again", answered=lambda: question.accept()
+    )
+    return bool(question.exec())
+
+
+def main(source: str | None, gallery_path: Path | None, options: ReadOptions) -> int:
+    qt = QApplication(["depthface"])
+    qt.setWindowIcon(theme.app_icon())
+    qt.setQuitOnLastWindowClosed(False)
+    with _open_gallery(gallery_path) as gallery:
+        app = App(gallery, source, options)
+
+        def carry_on(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
+            """PyQt would abort the process."""
+            print_exception(error)
+            app.window.notice.warn(
+                f"Something unexpected went wrong ({type(error).__name__}). If it goes on, restart depthface."
+            )
+
+        sys.excepthook = carry_on
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: qt.exit())
+        app.window.destroyed.connect(lambda: qt.exit())
+        try:
+            return qt.exec()
+        finally:
+            app.close()

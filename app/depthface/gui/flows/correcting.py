@@ -1,0 +1,68 @@
+"""“That's not me”: finding the stored view that caused a wrong name, and removing it."""
+
+from functools import partial
+
+from PyQt6.QtGui import QImage
+
+from depthface.gallery import Gallery
+from depthface.gui.flows.flow import Context, Flow
+from depthface.gui.pipeline import pictures
+from depthface.gui.widgets.dialogs import Question
+from depthface.gui.widgets.parts import SPRING, Portrait, column, label, row
+from depthface.pose import View
+from depthface.recognition.results import Face
+
+
+class Correcting(Flow):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.window.watch.headline.disowned.connect(self._begin)
+
+    def _begin(self, track: int) -> None:
+        """Takes the face as it is now: once the PIN is typed, the operator may be the one in view."""
+        scene = self.session.scene
+        face = next((face for face in scene.faces if face.track == track), None) if scene else None
+        if scene and face and face.person_id is not None:
+            find = partial(
+                self._find, self.library.gallery, View(scene.shot.frame, face.pose), face, face.person_id
+            )
+            self.lock.guard(
+                "correct a name",
+                lambda: self.session.recognition.submit(find, lambda found: self._ask(face, *found)),
+            )
+
+    def _find(self, gallery: Gallery, seen: View, face: Face, person_id: int) -> tuple[int, QImage, QImage]:
+        view_id = self.session.recognizer.engine.closest_view(face, person_id)
+        return view_id, pictures.portrait(seen), pictures.portrait(gallery.view(view_id))
+
+    def _ask(self, face: Face, view_id: int, seen: QImage, stored: QImage) -> None:
+        gallery, person = self.library.gallery, self.library.contents.people.get(face.person_id or -1)
+        pair = row(SPRING, spacing=20)
+        for title, image in (("Seen just now", seen), ("The stored view", stored)):
+            portrait = Portrait(128, title)
+            portrait.show_image(image)
+            pair.addLayout(column(portrait, label(title, "caption", center=True), spacing=4))
+        pair.addStretch(1)
+        text = f"This view of {face.name} was the closest match. "
+        if person and person.view_count == 1:
+            text += "It is their only one, so they will not be named until views are added."
+        else:
+            text += "If the name comes back, enroll this person too, or choose Strict in Settings."
+
+        def remove() -> None:
+            self.carry_out(question, partial(gallery.remove_view, view_id))
+
+        question = Question(
+            self.window,
+            "Correct a wrong name",
+            text,
+            pair,
+            verb="Remove the view",
+            answered=remove,
+            danger=True,
+        )
+        question.accepted.connect(self._judge_afresh)
+        question.open()
+
+    def _judge_afresh(self) -> None:
+        self.session.recognition.submit(self.session.recognizer.start_over)

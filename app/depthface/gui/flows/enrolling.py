@@ -1,0 +1,194 @@
+"""Enrolling a person, or adding views of one."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from depthface.errors import DepthfaceError
+from depthface.gallery import Person, clean_name
+from depthface.gui.flows.flow import Context, Flow
+from depthface.gui.pipeline import pictures
+from depthface.gui.pipeline.capture import Capture
+from depthface.gui.widgets.dialogs import while_open
+from depthface.gui.widgets.enroll_dialog import EnrollDialog
+from depthface.gui.widgets.looks import sentence
+from depthface.gui.widgets.parts import counted, sure
+from depthface.gui.widgets.ring import SECTORS
+from depthface.recognition.results import Candidate
+
+T = TypeVar("T")
+
+# A recording is wound back to when the person came into view, but by no more than this.
+_REWIND_FRAMES = 150
+
+
+class Enrolling(Flow):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.commands.enroll.triggered.connect(self.lock.guarded("enroll someone", self._begin))
+        self.window.people.add_views.clicked.connect(
+            self.lock.guarded("add views", lambda: self._begin(self.window.people.list.chosen))
+        )
+
+    def _begin(self, person: Person | None = None) -> None:
+        if self.session.scene is None:
+            self.window.notice.tell("Enrolling needs a picture. Plug in a Kinect or open a recording first.")
+        else:
+            _Attempt(self.context, person)
+
+
+class _Attempt(Flow):
+    """Lives as long as its dialog. The name and consent come first, while a recording stands still."""
+
+    def __init__(self, context: Context, person: Person | None) -> None:
+        self.dialog = EnrollDialog(context.window, person.name if person else None, context.library.is_demo)
+        super().__init__(context, self.dialog)
+        self._person = person
+        self._name = ""
+        self._capture: Capture | None = None
+        self._saved: Person | None = None
+        self.dialog.started.connect(self._check_form)
+        self.dialog.finished.connect(self._clean_up)
+        self.session.scene_changed.connect(self._follow)
+        self.session.changed.connect(self._notice_trouble)
+        self.library.portrait_ready.connect(self._show_portrait)
+        self.library.changed.connect(self._show_portrait)
+        self.dialog.open()
+        self._follow()
+
+    def _on_engine(self, job: Callable[[], T], done: Callable[[T], object]) -> None:
+        self.session.recognition.submit(
+            job, while_open(self.dialog, done), while_open(self.dialog, self._fail)
+        )
+
+    def _check_form(self) -> None:
+        try:
+            self._name = clean_name(self.dialog.name.text())
+        except DepthfaceError as error:
+            self.dialog.complain(error)
+            self.dialog.name.setFocus()
+            return
+        if not self.dialog.consent.isChecked():
+            self.dialog.complain("Ask the person, and tick the box if they agree.")
+            self.dialog.consent.setFocus()
+        elif self._person is None and (namesake := self.library.contents.named(self._name)):
+            self.dialog.conclude(
+                "unknown",
+                "warning",
+                f"{namesake.name} is already enrolled",
+                "If this is someone else, give them a name of their own.",
+                ("Change the name", self.dialog.ask),
+                ("Same person: add views", partial(self._start, namesake)),
+            )
+        else:
+            self._start(self._person)
+
+    def _start(self, person: Person | None) -> None:
+        self._person = person
+        self.dialog.ring.show_sectors((False,) * SECTORS, front=False, mirrored=False)
+        self.dialog.guide("Look at the sensor", "", 0)
+        recognizer = self.session.recognizer
+        self._on_engine(lambda: Capture(recognizer.engine), self._roll)
+
+    def _roll(self, capture: Capture) -> None:
+        if replay := self.session.replay:
+            replay.seek(self._where_to_start(replay.position, replay.frames), run_up=False)
+        # A shot that is already on its way is of an earlier take, and the capture passes it over.
+        capture.take = sure(self.session.feed).take
+        self._capture = self.session.recognizer.capture = capture
+        self.session.steer(enrolling=True)
+
+    def _where_to_start(self, position: int, frames: int) -> int:
+        scene = self.session.scene
+        if scene and scene.alone_since is not None:
+            return max(scene.alone_since, position - _REWIND_FRAMES)
+        return 0 if position == frames - 1 else position
+
+    def _follow(self) -> None:
+        scene, capture = self.session.scene, self._capture
+        if self._saved is None:
+            self.dialog.ring.show_image(pictures.close_up(scene))
+        if capture is None or scene is None:
+            return
+        if progress := capture.progress:
+            self.dialog.ring.show_sectors(progress.sectors, progress.front, scene.mirrored)
+            if scene.shot.live:
+                hint, how = (
+                    sentence(progress.hint),
+                    "Move your head slowly in a circle, until the ring is full.",
+                )
+            else:
+                hint, how = "Watching the recording…", "The ring fills as the person turns their head."
+            enough = [("Finish now", self._finish)] if capture.views else []
+            self.dialog.guide(hint, how, progress.fraction, *enough)
+        if capture.over:
+            self._finish()
+
+    def _notice_trouble(self) -> None:
+        session = self.session
+        if self._capture and not (session.playback.enrolling and (session.replay or session.streaming)):
+            self._fail("The picture stopped before the end. Try again when it is back.")
+        elif self._capture and session.halted:
+            self._fail(session.halted)
+
+    def _stop(self) -> Capture | None:
+        capture, self._capture = self._capture, None
+        if capture:
+            self.session.recognizer.capture = None
+            self.session.steer(enrolling=False)
+        return capture
+
+    def _finish(self) -> None:
+        capture = self._stop()
+        if capture is None:
+            return
+        if capture.problem:
+            self._fail(capture.problem)
+        elif not capture.views:
+            self._fail(
+                "No usable face was seen. It takes one person alone, about a meter away, facing the sensor."
+            )
+        else:
+            self.dialog.guide("One moment…", "", 1)
+            self._on_engine(capture.enrollment.likeness, partial(self._weigh, capture))
+
+    def _weigh(self, capture: Capture, likeness: Candidate | None) -> None:
+        alike = self.library.contents.people.get(likeness.person_id) if likeness else None
+        if alike is None or (self._person and alike.id == self._person.id):
+            self._save(capture, self._person)
+            return
+        self.dialog.conclude(
+            "unknown",
+            "warning",
+            f"This looks like {alike.name}",
+            f"Is {self._name} the same person? Two entries that are too alike get neither name.",
+            ("Same person: add views", partial(self._save, capture, alike)),
+            ("Someone else: enroll", partial(self._save, capture, self._person)),
+        )
+
+    def _save(self, capture: Capture, person: Person | None) -> None:
+        self.dialog.guide("Saving…", "", 1)
+        self.dialog.cancel.hide()
+        save = partial(capture.enrollment.save, person.name if person else self._name, add=person is not None)
+        self._on_engine(save, partial(self._celebrate, capture.views, person is not None))
+
+    def _celebrate(self, views: int, added: bool, person: Person) -> None:
+        self._saved = person
+        self.library.refresh()
+        title = f"{person.name} has new views" if added else f"{person.name} is enrolled"
+        detail = f"{counted(views, 'view')} saved. More can be added under People, with glasses for example."
+        self.dialog.conclude("known", "good", title, detail, ("Done", self.dialog.accept), final=True)
+
+    def _show_portrait(self) -> None:
+        if self._saved and (portrait := self.library.portrait(self._saved.id)):
+            self.dialog.ring.show_image(portrait)
+
+    def _fail(self, problem: object) -> None:
+        self._stop()
+        again = ("Try again", lambda: self._start(self._person))
+        self.dialog.conclude("unusable", "warning", "Nothing was saved", str(problem), again)
+
+    def _clean_up(self) -> None:
+        self._stop()
+        self.session.scene_changed.disconnect(self._follow)
+        self.session.changed.disconnect(self._notice_trouble)

@@ -1,0 +1,136 @@
+"""Full screen, and the operator's PIN that goes with it."""
+
+import math
+import time
+from collections.abc import Callable
+
+from PyQt6.QtCore import QEvent, QObject, Qt, QTimer, pyqtSignal
+from PyQt6.QtWidgets import QApplication, QDialog
+
+from depthface.gui.pipeline.library import Library
+from depthface.gui.widgets.dialogs import Question, choose_secret, while_open
+from depthface.gui.widgets.parts import field, sure
+from depthface.gui.window import Window
+
+SHORTEST_PIN = 4
+FREE_TRIES = 5
+PENALTY_S = 30
+# What an operator leaves open is closed after this long, so that the next person does not find it.
+IDLE_MS = 60_000
+
+_INPUT = (QEvent.Type.KeyPress, QEvent.Type.MouseButtonPress, QEvent.Type.Wheel)
+
+
+class Lock(QObject):
+    """The user's gallery keeps the PIN while the window is locked, so a restart does not unlock it."""
+
+    changed = pyqtSignal()
+
+    def __init__(self, window: Window, library: Library) -> None:
+        super().__init__(window)
+        self.locked = False
+        self._window, self._library, self._pin = window, library, library.own.pin
+        self._wrong_tries, self._next_try_s = 0, 0.0
+        self._idle = QTimer(self)
+        self._idle.setSingleShot(True)
+        self._idle.timeout.connect(self._tidy_up)
+        window.commands.full_screen.triggered.connect(self._toggle)
+        window.commands.unlock.triggered.connect(self._toggle)
+        window.commands.unlock.setEnabled(False)
+        window.state_changed.connect(self._stay_full_screen, Qt.ConnectionType.QueuedConnection)
+        window.show_locked(False)
+
+    def guard(self, purpose: str, act: Callable[[], object]) -> None:
+        """Acts at once or, when locked, once the PIN is given. `purpose` follows "to" in the question."""
+        if not self.locked:
+            act()
+            return
+        pin = field("PIN", secret=True)
+
+        def check() -> None:
+            if (wait_s := self._next_try_s - time.monotonic()) > 0:
+                question.complain(f"Too many wrong tries. Wait {math.ceil(wait_s)} s.")
+                return
+            question.wait()
+            typed = pin.text()
+            self._library.disk.submit(
+                lambda: self._pin.matches(typed) or not self._pin.is_set,
+                while_open(question, judge),
+                while_open(question, question.complain),
+            )
+
+        def judge(right: bool) -> None:
+            self._count_try(right)
+            if right:
+                question.accept()
+                act()
+            else:
+                pin.clear()
+                question.complain("That is not the PIN.")
+
+        question = Question(
+            self._window, "Operator’s PIN", f"Enter the PIN to {purpose}.", pin, verb="OK", answered=check
+        )
+        question.open()
+        sure(QApplication.instance()).installEventFilter(self)
+        self._idle.start(IDLE_MS)
+
+    def guarded(self, purpose: str, act: Callable[[], object]) -> Callable[[], None]:
+        return lambda: self.guard(purpose, act)
+
+    def set_locked(self, locked: bool) -> None:
+        self.locked = locked
+        self._window.commands.unlock.setEnabled(locked)
+        self._window.show_locked(locked)
+        if locked:
+            self._tidy_up()
+            self._window.notice.hide()
+        else:
+            self._stop_watching()
+        state, full = self._window.windowState(), Qt.WindowState.WindowFullScreen
+        self._window.setWindowState(state | full if locked else state & ~full)
+        self.changed.emit()
+
+    def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
+        if event and event.type() in _INPUT:
+            self._idle.start()
+        return False
+
+    def _toggle(self) -> None:
+        if self.locked:
+            self.guard("leave full screen", self._unlock)
+        else:
+            self._choose_pin()
+
+    def _unlock(self) -> None:
+        self.set_locked(False)
+        self._library.disk.submit(self._pin.clear)
+
+    def _choose_pin(self) -> None:
+        text = (
+            "Choose an operator’s PIN. It is needed to leave full screen, enroll, correct, delete, record "
+            "or read the history, so that a passer-by changes nothing."
+        )
+        choose_secret(self._window, "Full screen", text, "PIN", SHORTEST_PIN, "Lock", self._lock)
+
+    def _lock(self, pin: str) -> None:
+        self._library.disk.submit(lambda: self._pin.set(pin), lambda _: self.set_locked(True))
+
+    def _count_try(self, right: bool) -> None:
+        self._wrong_tries = 0 if right else self._wrong_tries + 1
+        if self._wrong_tries >= FREE_TRIES:
+            self._next_try_s = time.monotonic() + PENALTY_S
+
+    def _stay_full_screen(self) -> None:
+        if self.locked and not self._window.isFullScreen():
+            self._window.showFullScreen()
+
+    def _stop_watching(self) -> None:
+        self._idle.stop()
+        sure(QApplication.instance()).removeEventFilter(self)
+
+    def _tidy_up(self) -> None:
+        self._stop_watching()
+        for dialog in self._window.findChildren(QDialog):
+            dialog.reject()
+        self._window.show_page(self._window.watch)

@@ -1,0 +1,101 @@
+"""Keeps the main view in step with the session."""
+
+from dataclasses import replace
+
+from PyQt6.QtCore import QTimer
+
+from depthface.gui.flows.flow import Context, Flow
+from depthface.gui.pipeline.feeds import Live
+from depthface.gui.widgets.parts import clock, show_steps
+from depthface.sources import SensorStatus
+
+
+class Watching(Flow):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.page = page = self.window.watch
+        session, explanation = self.session, page.explanation
+        session.scene_changed.connect(self._show_scene)
+        session.changed.connect(self._show_state)
+        self.library.portrait_ready.connect(explanation.matches.update)
+        self.library.changed.connect(self._show_scene)
+        page.view.face_chosen.connect(lambda track: session.view(replace(session.viewing, track=track)))
+        explanation.solid.turned.connect(
+            lambda *turn_deg: session.view(replace(session.viewing, turn_deg=turn_deg))
+        )
+        page.retry.clicked.connect(session.resume)
+        page.cancel.clicked.connect(self.lock.guarded("stop the update", self._cancel_update))
+
+        explanation.opacity.setValue(self.settings.heat_percent)
+        explanation.opacity.valueChanged.connect(
+            lambda percent: setattr(self.settings, "heat_percent", percent)
+        )
+        self.commands.explanation.setChecked(self.settings.show_explanation)
+        for signal in (self.commands.explanation.triggered, self.lock.changed, self.window.page_changed):
+            signal.connect(self._place_explanation)
+        self._place_explanation()
+
+        # Progress and the length of a recording change on other threads, with no signal.
+        timer = QTimer(self)
+        timer.timeout.connect(self._show_state)
+        timer.start(250)
+        self._show_scene()
+
+    def _place_explanation(self) -> None:
+        """It stays out of full screen, where it would show a stranger the names of those they resemble."""
+        self.settings.show_explanation = wanted = self.commands.explanation.isChecked()
+        shown = wanted and not self.lock.locked
+        self.commands.explanation.setEnabled(not self.lock.locked)
+        self.page.explanation.setVisible(shown)
+        self.session.view(replace(self.session.viewing, explain=shown and self.window.page is self.page))
+
+    def _show_scene(self) -> None:
+        scene, page = self.session.scene, self.page
+        anyone = bool(self.library.contents.people)
+        first = page.view.shown is None
+        page.view.show_scene(scene)
+        page.headline.show_faces(scene.faces if scene else (), bool(scene and scene.mirrored), anyone)
+        page.explanation.show_scene(scene, anyone)
+        if first or scene is None:
+            self._show_state()
+
+    def _show_state(self) -> None:
+        session, page, feed = self.session, self.page, self.session.feed
+        tape = session.tape
+        page.view.set_badge("info", "Simulated people" if feed and feed.source.simulated else "")
+        page.view.set_badge("record", f"Recording {clock(tape.duration_s)}" if tape else "", "danger")
+        done, total = session.updating.steps
+        if session.halted is not None:
+            page.show_obstacle(
+                "unusable", "Recognition has stopped", session.halted, page.retry, color="warning"
+            )
+        elif done < total:
+            show_steps(page.bar, done, total)
+            detail = f"{done:,} of {total:,} stored views are ready. Nobody has to enroll again."
+            page.show_obstacle("people", "Updating the gallery", detail, page.bar, page.cancel)
+        elif session.scene:
+            page.show_picture()
+        elif isinstance(feed, Live) and feed.problem:
+            lost = feed.status is SensorStatus.LOST
+            detail = f"{feed.problem}\nThe picture appears by itself once the sensor works."
+            ways_out = () if self.lock.locked else page.ways_out
+            page.show_obstacle(
+                "sensor", "Sensor lost" if lost else "No sensor", detail, *ways_out, color="warning"
+            )
+        elif isinstance(feed, Live) and not session.streaming:
+            self._show_waiting(
+                "sensor", f"Looking for a {feed.source.name}…", "A sensor can take ten seconds to wake."
+            )
+        elif feed or session.opening:
+            self._show_waiting("face", "Getting ready…", "The first start takes longer than later ones.")
+        else:
+            page.show_obstacle(
+                "folder", "Nothing is playing", "Plug in a Kinect, or drop a recording here.", *page.ways_out
+            )
+
+    def _show_waiting(self, icon: str, title: str, detail: str) -> None:
+        show_steps(self.page.bar, 0, 0)
+        self.page.show_obstacle(icon, title, detail, self.page.bar)
+
+    def _cancel_update(self) -> None:
+        self.session.halt("The update was cancelled. Nothing is lost, and it goes on from where it stopped.")

@@ -1,0 +1,1 @@
+"""Everything that happens off the window's thread: reading, recognizing and the disk."""

@@ -1,0 +1,199 @@
+"""Frames at the pace at which they should be shown. One thread asks for them, and any thread may steer."""
+
+import itertools
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from depthface.frame import Frame
+from depthface.sources import Recording, Sensor, SensorStatus, Source
+
+# A name needs several frames, so a jump is led up to by the frames before it.
+_RUN_UP_FRAMES = 8
+_LONGEST_PAUSE_S = 1.0
+# A replay that is later than this gives the time up rather than hurry.
+_CATCH_UP_S = 0.1
+
+_takes = itertools.count()
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    frame: Frame
+    # Shots of any take but their feed's present one are out of date.
+    take: int
+    # Its place in a recording; None when live.
+    index: int | None = None
+    # Whether it does not follow from the shot before it.
+    jumped: bool = False
+    shown: bool = True
+    last: bool = False
+    released_s: float = field(default_factory=time.perf_counter)
+
+    @property
+    def live(self) -> bool:
+        return self.index is None
+
+
+class Feed(ABC):
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.take = next(_takes)
+        self._stopped = False
+
+    @abstractmethod
+    def next(self) -> Shot | None:
+        """Waits for a shot. None once the feed is stopped."""
+
+    def taken(self) -> None:  # noqa: B027
+        """Work on the last shot has begun."""
+
+    def stop(self) -> None:
+        self._stopped = True
+        self.take = next(_takes)
+
+
+class Live(Feed):
+    """Never waits for recognition, which takes the newest shot."""
+
+    def __init__(self, sensor: Sensor, status_changed: Callable[[], object]) -> None:
+        super().__init__(sensor)
+        self.status = SensorStatus.WAITING
+        self.problem: str | None = None
+        self._losses = 0
+        self._sensor = sensor
+        self._status_changed = status_changed
+
+    def next(self) -> Shot | None:
+        sensor = self._sensor
+        while not self._stopped:
+            frame = sensor.read(timeout_s=0.05)
+            if (now := (sensor.status, sensor.problem, sensor.losses)) != (
+                self.status,
+                self.problem,
+                self._losses,
+            ):
+                self.status, self.problem, self._losses = now
+                self.take = next(_takes)
+                self._status_changed()
+            if frame is not None and self.status is SensorStatus.STREAMING:
+                return Shot(frame, self.take)
+        return None
+
+
+class Replay(Feed):
+    """Waits for recognition, so a slow machine plays slowly and gives the same results as a fast one."""
+
+    def __init__(self, recording: Recording) -> None:
+        super().__init__(recording)
+        self.frames = len(recording)
+        self.duration_s = recording.duration_s
+        self._recording = recording
+        self._changed = threading.Condition()
+        self._orders = 0
+        self._running, self._looping, self._speed = False, False, 1.0
+        self._index = 0
+        # Frames to give at once, whether running or not. Only the last is shown.
+        self._due = deque([0])
+        self._jumped = True
+        self._free = True
+        self._clock_s, self._time_s = 0.0, 0.0
+
+    @property
+    def position(self) -> int:
+        """The frame that it is at, or on its way to."""
+        with self._changed:
+            return self._due[-1] if self._due else self._index
+
+    def steer(self, *, running: bool, looping: bool, speed: float) -> None:
+        with self._changed:
+            self._running, self._looping, self._speed = running, looping, speed
+            self._order()
+
+    def seek(self, index: int, *, run_up: bool = True) -> None:
+        with self._changed:
+            self.take = next(_takes)
+            self._jump(index, _RUN_UP_FRAMES if run_up else 0)
+
+    def scrub(self, index: int) -> None:
+        """A seek that leaves shots on their way valid, so that the picture moves during a drag."""
+        with self._changed:
+            self._jump(index, 0)
+
+    def step(self, frames: int) -> None:
+        with self._changed:
+            target = self.position + frames
+            if frames != 1:
+                self.seek(target)
+            elif target < self.frames:
+                self._due.append(target)
+                self._order()
+
+    def taken(self) -> None:
+        with self._changed:
+            self._free = True
+            self._changed.notify()
+
+    def stop(self) -> None:
+        with self._changed:
+            super().stop()
+            self._order()
+
+    def next(self) -> Shot | None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._stopped or (self._free and self._upcoming() is not None))
+                index, orders = self._upcoming(), self._orders
+            if self._stopped or index is None:
+                return None
+            frame = self._read(index)
+            with self._changed:
+                if shot := self._release(index, frame, orders):
+                    return shot
+
+    def _read(self, index: int) -> Frame:
+        try:
+            return self._recording[index]
+        except Exception:
+            # Stand on the bad frame, so that playing or stepping goes on after it.
+            with self._changed:
+                self._index, self._running = index, False
+                self._due.clear()
+            raise
+
+    def _jump(self, index: int, run_up_frames: int) -> None:
+        index = min(max(index, 0), self.frames - 1)
+        self._due = deque(range(max(index - run_up_frames, 0), index + 1))
+        self._jumped = True
+        self._order()
+
+    def _order(self) -> None:
+        self._orders += 1
+        self._changed.notify()
+
+    def _upcoming(self) -> int | None:
+        if self._due:
+            return self._due[0]
+        if not self._running:
+            return None
+        if self._index == self.frames - 1:
+            return 0 if self._looping and self.frames > 1 else None
+        # Fast playback skips frames, since recognition could not keep up with them all.
+        return min(self._index + max(round(self._speed), 1), self.frames - 1)
+
+    def _release(self, index: int, frame: Frame, orders: int) -> Shot | None:
+        """The shot, when its time has come. None if the feed was steered meanwhile."""
+        now_s = due_s = time.perf_counter()
+        if not self._due:
+            due_s = self._clock_s + min(abs(frame.time_s - self._time_s), _LONGEST_PAUSE_S) / self._speed
+            due_s = due_s if due_s > now_s - _CATCH_UP_S else now_s
+        if self._changed.wait_for(lambda: self._orders != orders, max(due_s - now_s, 0)):
+            return None
+        if self._due:
+            self._due.popleft()
+        jumped, self._jumped = self._jumped or index < self._index, False
+        self._index, self._clock_s, self._time_s, self._free = index, due_s, frame.time_s, False
+        return Shot(frame, self.take, index, jumped, shown=not self._due, last=index == self.frames - 1)

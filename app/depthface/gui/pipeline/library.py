@@ -1,0 +1,172 @@
+"""The gallery as the window sees it: kept fresh, with all reading and writing off its thread."""
+
+import math
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
+
+from PyQt6.QtCore import QObject, QTimer, pyqtSignal
+from PyQt6.QtGui import QImage
+
+from depthface.gallery import Gallery, Person, name_key
+from depthface.gui.pipeline import pictures
+from depthface.gui.pipeline.worker import Worker
+
+T = TypeVar("T")
+
+_LOOK_EVERY_MS = 500
+_KEEP_UP_EVERY_MS = 60_000
+# A portrait takes 64 KB. Both limits are above what a large screen shows at once.
+_PORTRAITS_KEPT = 400
+_PORTRAITS_WAITING = 200
+_VIEWS_CONSIDERED = 12
+
+
+@dataclass(frozen=True)
+class Contents:
+    revision: Hashable = None
+    # By id, in order of name.
+    people: dict[int, Person] = field(default_factory=dict)
+    name_keys: dict[int, str] = field(default_factory=dict)
+
+    def search(self, text: str) -> list[Person]:
+        key = name_key(text)
+        return [person for person in self.people.values() if key in self.name_keys[person.id]]
+
+    def named(self, name: str) -> Person | None:
+        key = name_key(name)
+        return next((self.people[person_id] for person_id, its in self.name_keys.items() if its == key), None)
+
+
+class Library(QObject):
+    """`own` is the user's gallery. `gallery` is the one in use, which during the demo is a throwaway one."""
+
+    changed = pyqtSignal()
+    history_changed = pyqtSignal()
+    portrait_ready = pyqtSignal()
+    failed = pyqtSignal(Exception)
+
+    def __init__(self, own: Gallery) -> None:
+        super().__init__()
+        self.own = self.gallery = own
+        self.contents = Contents()
+        self.disk = Worker("disk", self.failed.emit, self)
+        self._demo = Gallery.temporary()
+        self._portraits: OrderedDict[Person, QImage | None] = OrderedDict()
+        self._awaited: OrderedDict[Person, None] = OrderedDict()
+        self._looking = False
+        self._trouble = ""
+        self._timers = [QTimer(self), QTimer(self)]
+        for timer, job, every_ms in zip(
+            self._timers, (self._look, self._keep_up), (_LOOK_EVERY_MS, _KEEP_UP_EVERY_MS), strict=True
+        ):
+            timer.timeout.connect(job)
+            timer.start(every_ms)
+        self.disk.submit(lambda: setattr(self._demo, "strictness", own.strictness))
+        self.refresh()
+        self._keep_up()
+
+    @property
+    def is_demo(self) -> bool:
+        return self.gallery is self._demo
+
+    def use_demo(self, demo: bool) -> None:
+        if demo != self.is_demo:
+            self.gallery, self.contents = self._demo if demo else self.own, Contents()
+            self._portraits.clear()
+            while self._awaited:
+                self.disk.drop(self._awaited.popitem()[0])
+            self.changed.emit()
+            self.refresh()
+
+    def change(
+        self,
+        job: Callable[[], T],
+        done: Callable[[T], object] | None = None,
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        self.disk.submit(job, done, failed)
+        self.refresh()
+
+    def set_strictness(self, level: str) -> None:
+        """The demo follows the user's setting."""
+        for gallery in (self.own, self._demo):
+            self.change(partial(setattr, gallery, "strictness", level))
+
+    def refresh(self) -> None:
+        self._looking = True
+        self.disk.submit(
+            partial(_read, self.gallery, self.contents), self._take, self._fail, topic="contents"
+        )
+
+    def portrait(self, person_id: int) -> QImage | None:
+        """None until it is drawn, which `portrait_ready` announces."""
+        person = self.contents.people.get(person_id)
+        if person is None:
+            return None
+        if person in self._portraits:
+            self._portraits.move_to_end(person)
+            return self._portraits[person]
+        if person not in self._awaited:
+            self._awaited[person] = None
+            keep = partial(self._keep_portrait, person)
+            # Removed meanwhile, or damaged: the outline stands in.
+            self.disk.submit(
+                partial(_portrait, self.gallery, person_id), keep, lambda _: keep(None), topic=person
+            )
+            if len(self._awaited) > _PORTRAITS_WAITING:
+                self.disk.drop(self._awaited.popitem(last=False)[0])
+        return None
+
+    def close(self) -> None:
+        for timer in self._timers:
+            timer.stop()
+        self.disk.close()
+        self._demo.close()
+
+    def _look(self) -> None:
+        """The command line may have changed the gallery."""
+        if not self._looking:
+            self.refresh()
+
+    def _keep_up(self) -> None:
+        self.disk.submit(self.own.history.keep_up, failed=self._fail, topic="keep up")
+
+    def _take(self, contents: Contents) -> None:
+        self._looking = False
+        if contents.revision != self.contents.revision:
+            self.contents, self._trouble = contents, ""
+            for person in [person for person in self._portraits if contents.people.get(person.id) != person]:
+                del self._portraits[person]
+            self.changed.emit()
+
+    def _fail(self, error: Exception) -> None:
+        """Said once, though it is met again at every look."""
+        self._looking = False
+        if str(error) != self._trouble:
+            self._trouble = str(error)
+            self.failed.emit(error)
+
+    def _keep_portrait(self, person: Person, image: QImage | None) -> None:
+        del self._awaited[person]
+        self._portraits[person] = image
+        if len(self._portraits) > _PORTRAITS_KEPT:
+            self._portraits.popitem(last=False)
+        self.portrait_ready.emit()
+
+
+def _read(gallery: Gallery, known: Contents) -> Contents:
+    revision = gallery.revision
+    if revision == known.revision:
+        return known
+    people = {person.id: person for person in gallery.people()}
+    keys = {person.id: name_key(person.name) for person in people.values()}
+    return Contents(revision, people, keys)
+
+
+def _portrait(gallery: Gallery, person_id: int) -> QImage | None:
+    views = map(gallery.view, gallery.view_ids(person_id)[:_VIEWS_CONSIDERED])
+    straightest = min(views, key=lambda view: math.hypot(*view.pose.view_deg[:2]), default=None)
+    return pictures.portrait(straightest) if straightest else None

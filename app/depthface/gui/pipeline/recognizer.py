@@ -1,0 +1,136 @@
+"""Turns shots into scenes. Everything here runs on the recognition thread."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+
+from depthface.face.hints import Hint
+from depthface.gallery import Gallery, History
+from depthface.gui.pipeline import pictures
+from depthface.gui.pipeline.capture import Capture
+from depthface.gui.pipeline.feeds import Shot
+from depthface.gui.pipeline.scene import TRAIL_S, Reasons, Scene
+from depthface.gui.pipeline.worker import Progress
+from depthface.pose import View
+from depthface.recognition import Engine, Event, Presence
+from depthface.recognition.results import Face, Result
+
+
+@dataclass(frozen=True)
+class Viewing:
+    """What the user wants explained."""
+
+    explain: bool = True
+    # The nearest face stands in while this track is not in view.
+    track: int | None = None
+    turn_deg: tuple[float, float] = (-25.0, 0.0)
+
+
+class VisitLog:
+    """Writes live arrivals and departures to the history, through `on_disk`, which runs a job elsewhere."""
+
+    def __init__(self, history: History, on_disk: Callable[[Callable[[], None]], object]) -> None:
+        self._history, self._on_disk = history, on_disk
+        self._presence = Presence()
+        self._stored_ids: dict[int, int] = {}
+
+    def update(self, result: Result) -> None:
+        self._log(self._presence.update(result))
+
+    def end_all(self) -> None:
+        self._log(self._presence.clear())
+
+    def _log(self, events: Iterable[Event]) -> None:
+        for event in events:
+            self._on_disk(partial(self._store, event, datetime.now()))
+
+    def _store(self, event: Event, when: datetime) -> None:
+        if event.kind == "arrived":
+            self._stored_ids[event.visit] = self._history.arrive(event.person_id, when)
+        elif event.visit in self._stored_ids:
+            self._history.depart(self._stored_ids.pop(event.visit), when)
+
+
+class Recognizer:
+    def __init__(self, visits: VisitLog) -> None:
+        self.capture: Capture | None = None
+        self._visits = visits
+        self._engine: Engine | None = None
+        self._take: int | None = None
+        self._scene: Scene | None = None
+        self._trails: dict[int, deque[tuple[float, float]]] = {}
+        self._alone: tuple[int, int | None] | None = None
+
+    @property
+    def engine(self) -> Engine:
+        assert self._engine is not None
+        return self._engine
+
+    def load(self, gallery: Gallery, stills: bool, progress: Progress) -> None:
+        self.unload()
+        self._engine = Engine(gallery, stills=stills, progress=progress)
+
+    def unload(self) -> None:
+        self._engine = self.capture = None
+        self.start_over()
+
+    def start_over(self) -> None:
+        """The next frame has nothing to do with the last."""
+        if self._engine:
+            self._engine.reset()
+        self._visits.end_all()
+        self._trails, self._alone, self._scene = {}, None, None
+
+    def see(self, shot: Shot, viewing: Viewing) -> Scene | None:
+        """None for a shot that is not to be shown."""
+        if self._engine is None:
+            return None
+        if shot.jumped or shot.take != self._take:
+            self._take = shot.take
+            self.start_over()
+        result = self._engine.process(shot.frame)
+        self._remember(shot, result)
+        if shot.live:
+            self._visits.update(result)
+        if capture := self.capture:
+            capture.feed(shot, result)
+        if not shot.shown:
+            return None
+        alone_since = self._alone[1] if self._alone else None
+        self._scene = Scene(shot, pictures.depth_picture(shot.frame), result.faces, None, None, alone_since)
+        return self.look_again(viewing)
+
+    def look_again(self, viewing: Viewing) -> Scene | None:
+        """The last scene, explained as `viewing` asks."""
+        scene = self._scene
+        if scene is None or not scene.faces:
+            return scene
+        focus = next((face for face in scene.faces if face.track == viewing.track), scene.faces[0])
+        reasons = self._reasons(scene, focus, viewing) if viewing.explain else None
+        return replace(scene, focus=focus, reasons=reasons)
+
+    def _remember(self, shot: Shot, result: Result) -> None:
+        now_s, faces = result.frame.time_s, result.faces
+        self._trails = {face.track: self._trails.get(face.track, deque()) for face in faces}
+        for face in faces:
+            trail = self._trails[face.track]
+            trail.append((now_s, math.nan if face.evidence is None else face.evidence))
+            while trail[0][0] < now_s - TRAIL_S:
+                trail.popleft()
+        if not faces or any(other.hint is not Hint.TOO_FAR for other in faces[1:]):
+            self._alone = None
+        elif self._alone is None or self._alone[0] != faces[0].track:
+            self._alone = (faces[0].track, shot.index)
+
+    def _reasons(self, scene: Scene, face: Face, viewing: Viewing) -> Reasons:
+        heat, mirrored = self.engine.explain(face), scene.mirrored
+        return Reasons(
+            normals=pictures.normal_map(face.face_map, mirrored),
+            relief=pictures.relief(face.face_map, mirrored),
+            heat=None if heat is None else pictures.heat_map(heat, face.face_map, mirrored),
+            solid=pictures.turned_face(View(scene.shot.frame, face.pose), *viewing.turn_deg, mirrored),
+            trail=tuple(self._trails[face.track]),
+        )

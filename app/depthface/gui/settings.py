@@ -1,0 +1,48 @@
+"""What the window remembers between runs. It holds no names and no faces."""
+
+from pathlib import Path
+from typing import Any, Generic, TypeVar, cast
+
+from platformdirs import user_config_path
+from PyQt6.QtCore import QByteArray, QSettings
+
+T = TypeVar("T")
+RECENT_LIMIT = 8
+
+
+class _Remembered(Generic[T]):
+    """An attribute of `Settings` that lives in its file."""
+
+    def __init__(self, default: T) -> None:
+        self._default = default
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._key = name
+
+    def __get__(self, settings: "Settings", _: Any = None) -> T:
+        try:
+            return cast(T, settings.store.value(self._key, self._default, type(self._default)))
+        except TypeError:  # A value that was edited into nonsense.
+            return self._default
+
+    def __set__(self, settings: "Settings", value: T) -> None:
+        settings.store.setValue(self._key, value)
+
+
+class Settings:
+    theme = _Remembered("system")
+    geometry = _Remembered(QByteArray())
+    show_explanation = _Remembered(True)
+    heat_percent = _Remembered(65)
+    loop = _Remembered(False)
+    recent = _Remembered[list[str]]([])
+    # Once there has been a sensor, its absence is a fault to show, and the demo no longer stands in.
+    had_sensor = _Remembered(False)
+
+    def __init__(self) -> None:
+        path = user_config_path("depthface", appauthor=False) / "window.ini"
+        self.store = QSettings(str(path), QSettings.Format.IniFormat)
+
+    def add_recent(self, path: Path) -> None:
+        newest = str(path.resolve())
+        self.recent = [newest, *(other for other in self.recent if other != newest)][:RECENT_LIMIT]

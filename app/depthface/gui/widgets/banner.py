@@ -1,0 +1,57 @@
+"""A strip that tells the user something without stopping them."""
+
+from collections.abc import Callable
+
+from PyQt6.QtWidgets import QFrame
+
+from depthface.gui.widgets.parts import Glyph, button, dress, label, row, set_role
+
+
+class Banner(QFrame):
+    def __init__(self, name: str, *, closable: bool = True) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._topic = ""
+        self._glyph = Glyph(20)
+        self.message = label(wrap=True)
+        self._act: Callable[[], object] = self.hide
+        self.offer = button("", lambda: self._act())
+        layout = row(self._glyph, self.message, self.offer, spacing=10, grow=self.message)
+        if closable:
+            layout.addWidget(button("Dismiss", self.hide, icon="close", role="icon"))
+        layout.setContentsMargins(12, 4, 4, 4)
+        self.setLayout(layout)
+        self.setMinimumHeight(40)
+        self.hide()
+
+    def tell(
+        self,
+        text: str,
+        offer: tuple[str, Callable[[], object]] | None = None,
+        icon: str = "info",
+        topic: str = "",
+    ) -> None:
+        """`offer` is a button's text and what it does."""
+        self._show(text, "note", icon, "accent")
+        self._topic = topic
+        self.offer.setVisible(offer is not None)
+        if offer:
+            dress(self.offer, offer[0])
+            self._act = offer[1]
+
+    def warn(self, text: str) -> None:
+        self._show(text, "alert", "unusable", "danger")
+        self._topic = ""
+        self.offer.hide()
+
+    def withdraw(self, topic: str) -> None:
+        """Hides it, unless it has gone on to something else."""
+        if topic == self._topic:
+            self.hide()
+
+    def _show(self, text: str, role: str, icon: str, color: str) -> None:
+        set_role(self, role)
+        self._glyph.set_icon(icon, color)
+        self.message.setText(text)
+        self.setAccessibleDescription(text)
+        self.show()

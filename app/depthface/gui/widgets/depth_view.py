@@ -1,0 +1,119 @@
+"""The depth picture, with a box and a caption on each face."""
+
+import pyqtgraph as pg
+from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+
+from depthface.gui import theme
+from depthface.gui.pipeline.scene import Scene
+from depthface.gui.widgets.looks import LOOKS, caption
+from depthface.gui.widgets.parts import ENTER_KEYS
+from depthface.recognition.results import Face
+
+_PILL_HEIGHT = 28
+
+
+class DepthView(pg.GraphicsView):  # type: ignore[misc]
+    """Captions are drawn over the finished picture, so a mirror leaves them readable."""
+
+    face_chosen = pyqtSignal(int)
+
+    def __init__(self) -> None:
+        super().__init__(background=theme.STAGE)
+        self.setAccessibleName("Depth view")
+        self.setAccessibleDescription("Press Enter to explain the next face")
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.setMouseTracking(False)
+        self.setAcceptDrops(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.shown: Scene | None = None
+        self.badges: dict[str, tuple[str, str]] = {}
+        self._image = pg.ImageItem(axisOrder="row-major")
+        self._box = pg.ViewBox(lockAspect=True, invertY=True, enableMouse=False, enableMenu=False)
+        self._box.disableAutoRange()
+        self._box.addItem(self._image)
+        self.setCentralItem(self._box)
+
+    def show_scene(self, scene: Scene | None) -> None:
+        earlier, self.shown = self.shown, scene
+        if scene is None:
+            self._image.clear()
+            return
+        self._image.setImage(scene.picture, autoLevels=False, levels=None)
+        if earlier is None or (earlier.picture.shape, earlier.mirrored) != (
+            scene.picture.shape,
+            scene.mirrored,
+        ):
+            rows, columns = scene.picture.shape[:2]
+            self._box.invertX(scene.mirrored)
+            self._box.setRange(QRectF(0, 0, columns, rows), padding=0)
+
+    def set_badge(self, icon: str, text: str, color: str = "text") -> None:
+        """A standing fact about the picture, in its corner. No text takes the badge away."""
+        if self.badges.get(icon, ("", color)) != (text, color):
+            self.badges[icon] = (text, color)
+            self.badges = {icon: badge for icon, badge in self.badges.items() if badge[0]}
+            self.viewport().update()
+
+    def area_of(self, face: Face) -> QRectF:
+        """Where a face is on the screen."""
+        left, top, right, bottom = face.box
+        corners = (self._box.mapViewToScene(QPointF(x, y)) for x, y in ((left, top), (right, bottom)))
+        return QRectF(*corners).normalized()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            font = self.font()
+            font.setPixelSize(14)
+            font.setWeight(QFont.Weight.DemiBold)
+            painter.setFont(font)
+            if scene := self.shown:
+                for face in reversed(scene.faces):
+                    self._draw_face(painter, face, chosen=len(scene.faces) > 1 and face is scene.focus)
+            for line, (icon, (text, color)) in enumerate(self.badges.items()):
+                pill = QRectF(8, 8 + line * (_PILL_HEIGHT + 6), _pill_width(painter, text), _PILL_HEIGHT)
+                _draw_pill(painter, pill, icon, text, getattr(theme.DARK, color), "#e02a303a")
+            if self.hasFocus():
+                painter.setPen(QPen(QColor(theme.DARK.accent), 2))
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
+
+    def _draw_face(self, painter: QPainter, face: Face, chosen: bool) -> None:
+        look, area = LOOKS[face.state], self.area_of(face)
+        color = getattr(theme.DARK, look.color)
+        painter.setPen(QPen(QColor(color), 4 if chosen else 2.5, look.line, Qt.PenCapStyle.RoundCap))
+        painter.drawRoundedRect(area, 14, 14)
+        text = painter.fontMetrics().elidedText(caption(face), Qt.TextElideMode.ElideRight, 280)
+        width = _pill_width(painter, text)
+        left = min(max(area.center().x() - width / 2, 2), self.width() - width - 2)
+        top = min(area.bottom() + 8, self.height() - _PILL_HEIGHT - 2)
+        _draw_pill(painter, QRectF(left, top, width, _PILL_HEIGHT), look.icon, text, theme.STAGE, color)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for face in self.shown.faces if self.shown else ():
+            if self.area_of(face).contains(event.position()):
+                self.face_chosen.emit(face.track)
+                return
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER_KEYS and self.shown and self.shown.focus:
+            tracks = sorted(face.track for face in self.shown.faces)
+            self.face_chosen.emit(tracks[(tracks.index(self.shown.focus.track) + 1) % len(tracks)])
+        else:
+            event.ignore()
+
+
+def _pill_width(painter: QPainter, text: str) -> float:
+    return painter.fontMetrics().horizontalAdvance(text) + 44
+
+
+def _draw_pill(painter: QPainter, area: QRectF, icon: str, text: str, ink: str, paper: str) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(paper))
+    painter.drawRoundedRect(area, _PILL_HEIGHT / 2, _PILL_HEIGHT / 2)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    theme.draw_icon(painter, icon, ink, QRectF(area.left() + 8, area.top() + 5, 18, 18))
+    painter.setPen(QColor(ink))
+    painter.drawText(area.adjusted(32, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)

@@ -1,0 +1,148 @@
+"""Questions. Each is opened with `open()` and answers by a signal, so nothing nests an event loop."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from PyQt6 import sip
+from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtWidgets import QDialog, QFileDialog, QLayout, QLineEdit, QWidget
+
+from depthface.gui.pipeline.worker import Progress
+from depthface.gui.widgets.parts import (
+    SPRING,
+    Item,
+    button,
+    column,
+    field,
+    label,
+    panel,
+    progress_bar,
+    row,
+    show_steps,
+)
+
+T = TypeVar("T")
+
+
+def while_open(dialog: QDialog, answer: Callable[[T], object]) -> Callable[[T], object]:
+    """Drops a reply that comes after its dialog has closed."""
+    return lambda reply: not sip.isdeleted(dialog) and dialog.isVisible() and answer(reply)
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget | None, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+    def set_content(self, content: QLayout, width: int) -> None:
+        """The height follows the content, as wrapped text comes and goes."""
+        body = panel(content)
+        body.setFixedWidth(width)
+        layout = column(body, margin=24)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.setLayout(layout)
+
+
+class Question(Dialog):
+    """Stays open when it is answered: whoever asked calls `accept`, or `complain` to have it put right."""
+
+    def __init__(
+        self,
+        parent: QWidget | None,
+        title: str,
+        text: str,
+        *fields: Item,
+        verb: str,
+        answered: Callable[[], object],
+        danger: bool = False,
+        width: int = 420,
+    ) -> None:
+        super().__init__(parent, title)
+        self.text = label(text, wrap=True)
+        self.error = label(role="error", wrap=True)
+        self.error.hide()
+        self.confirm = button(verb, answered, role="danger" if danger else "primary")
+        self.cancel = button("Cancel", self.reject)
+        # Enter never destroys anything.
+        (self.cancel if danger else self.confirm).setDefault(True)
+        buttons = row(SPRING, self.cancel, self.confirm)
+        buttons.setContentsMargins(0, 8, 0, 0)
+        self.set_content(
+            column(label(title, "title"), self.text, *fields, self.error, buttons, spacing=12), width
+        )
+        first: QLineEdit | None = self.findChild(QLineEdit)
+        (first or (self.cancel if danger else self.confirm)).setFocus()
+
+    def wait(self) -> None:
+        self.confirm.setEnabled(False)
+
+    def complain(self, problem: object) -> None:
+        self.error.setText(str(problem))
+        self.error.show()
+        self.confirm.setEnabled(True)
+
+
+def choose_secret(
+    parent: QWidget, title: str, text: str, kind: str, shortest: int, verb: str, then: Callable[[str], object]
+) -> None:
+    """Asks for a new PIN or passphrase twice, since a slip in typing it would lock its owner out."""
+    secret, again = field(kind, secret=True), field(f"{kind} again", secret=True)
+
+    def check() -> None:
+        if len(secret.text()) < shortest:
+            question.complain(f"Use at least {shortest} characters.")
+        elif not again.text():
+            again.setFocus()
+        elif secret.text() != again.text():
+            question.complain("The two are not the same. Type them again.")
+        else:
+            question.accept()
+            then(secret.text())
+
+    question = Question(parent, title, text, secret, again, verb=verb, answered=check)
+    question.open()
+
+
+class Waiting(Dialog):
+    """Shows how far a long job is. Closing it cancels the job."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent, title)
+        self.progress = Progress()
+        self.bar = progress_bar()
+        self.cancel = button("Cancel", self.reject)
+        self.set_content(column(label(title, "title"), self.bar, row(SPRING, self.cancel), spacing=20), 380)
+        self.rejected.connect(self.progress.cancel)
+        timer = QTimer(self)
+        timer.timeout.connect(lambda: show_steps(self.bar, *self.progress.steps))
+        timer.start(100)
+
+
+def _choose(dialog: QFileDialog, then: Callable[[Path], object]) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    dialog.open()
+
+
+def choose_existing(
+    parent: QWidget,
+    title: str,
+    start: Path,
+    then: Callable[[Path], object],
+    *,
+    kinds: str = "",
+    folder: bool = False,
+) -> None:
+    dialog = QFileDialog(parent, title, str(start), kinds)
+    dialog.setFileMode(QFileDialog.FileMode.Directory if folder else QFileDialog.FileMode.ExistingFile)
+    _choose(dialog, then)
+
+
+def choose_new(parent: QWidget, title: str, suggested: Path, then: Callable[[Path], object]) -> None:
+    dialog = QFileDialog(parent, title, str(suggested.parent), f"*{suggested.suffix}")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suggested.suffix)
+    dialog.selectFile(suggested.name)
+    _choose(dialog, then)

@@ -1,0 +1,94 @@
+"""Who is here, in large type."""
+
+from collections.abc import Sequence
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QWidget
+
+from depthface.gui.widgets.looks import LOOKS, caption, sentence
+from depthface.gui.widgets.parts import SPRING, Glyph, Line, button, column, label, row, set_role
+from depthface.recognition.results import Face, State
+
+_DETAILS = {
+    State.KNOWN: "Recognized",
+    State.CHECKING: "Keep looking at the sensor",
+    State.UNKNOWN: "Not anyone who is enrolled",
+    State.UNUSABLE: "This face can’t be checked yet",
+}
+
+
+class Entry(QWidget):
+    disowned = pyqtSignal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.track = -1
+        self.glyph = Glyph(44)
+        self.title = Line(role="headline")
+        self.detail = Line(role="muted")
+        self.not_me = button("That’s not me", lambda: self.disowned.emit(self.track))
+        self.not_me.setToolTip("Correct a wrong name")
+        words = column(SPRING, self.title, self.detail, SPRING, spacing=0)
+        self.setLayout(row(self.glyph, words, self.not_me, SPRING, spacing=14))
+
+    def show_words(self, icon: str, color: str, title: str, detail: str, *, named: bool = False) -> None:
+        self.glyph.set_icon(icon, color)
+        self.title.setText(title)
+        self.detail.setText(detail)
+        self.not_me.setVisible(named)
+        self.show()
+
+    def show_face(self, face: Face, anyone_enrolled: bool) -> None:
+        self.track = face.track
+        detail = _DETAILS[face.state]
+        if face.state is not State.UNUSABLE and not anyone_enrolled:
+            detail = "Nobody is enrolled yet"
+        elif face.state is State.CHECKING and face.hint:
+            detail = sentence(face.hint)
+        look = LOOKS[face.state]
+        self.show_words(look.icon, look.color, caption(face), detail, named=face.state is State.KNOWN)
+
+
+class Headline(QWidget):
+    """The nearest few faces side by side, in the order in which they stand in the picture."""
+
+    disowned = pyqtSignal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Who is here")
+        self.entries = [Entry() for _ in range(3)]
+        self.more = label(role="muted")
+        layout = row(*self.entries, self.more, spacing=20)
+        layout.setContentsMargins(4, 0, 4, 0)
+        self.setLayout(layout)
+        for entry in self.entries:
+            entry.disowned.connect(self.disowned)
+        self.set_large(False)
+        self.show_faces((), mirrored=False, anyone_enrolled=False)
+
+    def set_large(self, large: bool) -> None:
+        """Large enough to read from the door."""
+        self.setFixedHeight(116 if large else 64)
+        for entry in self.entries:
+            entry.glyph.setFixedSize(*[76 if large else 44] * 2)
+            set_role(entry.title, "poster" if large else "headline")
+
+    def show_faces(self, faces: Sequence[Face], mirrored: bool, anyone_enrolled: bool) -> None:
+        if not faces:
+            # Only a live picture is a mirror, and only then can anyone step into it.
+            detail = "Stand 0.6 to 1 m from the sensor and look at it" if mirrored else "Nobody is in view"
+            self.entries[0].show_words("nobody", "faint", "No face", detail)
+            self._keep(1, 0)
+            return
+        shown = sorted(faces[: len(self.entries)], key=lambda face: face.box.left, reverse=mirrored)
+        for entry, face in zip(self.entries, shown, strict=False):
+            entry.show_face(face, anyone_enrolled)
+        self._keep(len(shown), len(faces) - len(shown))
+
+    def _keep(self, count: int, more: int) -> None:
+        for entry in self.entries[count:]:
+            entry.hide()
+        self.more.setText(f"and {more} more")
+        self.more.setVisible(more > 0)
+        self.setAccessibleDescription(", ".join(entry.title.text() for entry in self.entries[:count]))

@@ -1,0 +1,87 @@
+"""The set-up check and the list of shortcuts."""
+
+from collections.abc import Sequence
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QAction, QFontDatabase, QGuiApplication
+from PyQt6.QtWidgets import QGridLayout, QLayout, QScrollArea, QWidget
+
+from depthface.gui.commands import keys_of
+from depthface.gui.widgets.dialogs import Dialog
+from depthface.gui.widgets.parts import (
+    SPRING,
+    Glyph,
+    button,
+    column,
+    counted,
+    label,
+    panel,
+    row,
+    scrolling,
+    sure,
+)
+from depthface.sources.doctor import Finding
+
+
+def _finding(finding: Finding) -> QLayout:
+    glyph = Glyph(22, *(("known", "good") if finding.ok else ("unusable", "warning")))
+    glyph.setAccessibleName("Fine" if finding.ok else "Needs attention")
+    words = column(label(finding.subject, "heading"), label(finding.detail, "muted", wrap=True), spacing=3)
+    if not finding.ok and (fix := finding.fix):
+        shown = label(fix, "command", wrap=True)
+        shown.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        # A long command must not widen the list past the dialog.
+        shown.setMinimumWidth(1)
+        copy = button("Copy", lambda: sure(QGuiApplication.clipboard()).setText(fix))
+        words.addLayout(row(shown, column(copy, SPRING), grow=shown))
+    return row(column(glyph, SPRING), words, spacing=12, grow=words)
+
+
+class DoctorDialog(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Check the set-up")
+        self.summary = label(role="title")
+        self._findings: QScrollArea = scrolling(column())
+        self._findings.setFixedHeight(400)
+        self._findings.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._findings.setAccessibleName("Findings")
+        self.again = button("Check again")
+        close = button("Close", self.accept, role="primary")
+        self.set_content(
+            column(self.summary, self._findings, row(SPRING, self.again, close), spacing=14), 680
+        )
+        close.setFocus()
+
+    def show_checking(self) -> None:
+        self.summary.setText("Checking…")
+        self.again.setEnabled(False)
+
+    def show_findings(self, findings: Sequence[Finding]) -> None:
+        problems = sum(not finding.ok for finding in findings)
+        self.summary.setText(
+            f"{counted(problems, 'thing')} to look at" if problems else "Everything is in order"
+        )
+        worst_first = sorted(findings, key=lambda finding: finding.ok)
+        layout = column(*map(_finding, worst_first), SPRING, spacing=14)
+        layout.setContentsMargins(0, 0, 8, 0)
+        self._findings.setWidget(panel(layout))
+        self.again.setEnabled(True)
+
+
+class ShortcutsDialog(Dialog):
+    def __init__(self, parent: QWidget, actions: Sequence[QAction]) -> None:
+        super().__init__(parent, "Keyboard shortcuts")
+        entries = [(action.iconText(), keys_of(action)) for action in actions if keys_of(action)]
+        entries += [("Rename a person", "F2"), ("Delete a person", "Del")]
+        grid, rows = QGridLayout(), (len(entries) + 1) // 2
+        grid.setHorizontalSpacing(24)
+        for place, (words, keys) in enumerate(entries):
+            side, line = divmod(place, rows)
+            grid.addWidget(label(words), line, 2 * side)
+            grid.addWidget(label(keys, "heading"), line, 2 * side + 1)
+        close = button("Close", self.accept, role="primary")
+        self.set_content(
+            column(label(self.windowTitle(), "title"), grid, row(SPRING, close), spacing=16), 600
+        )
+        close.setFocus()

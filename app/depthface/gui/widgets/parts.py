@@ -1,0 +1,316 @@
+"""The small pieces that every page is built from."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from PyQt6.QtCore import QEvent, QRectF, QSize, Qt
+from PyQt6.QtGui import QAction, QColor, QImage, QKeyEvent, QPainter, QPainterPath, QPaintEvent
+from PyQt6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QProgressBar,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QStackedWidget,
+    QStyledItemDelegate,
+    QVBoxLayout,
+    QWidget,
+)
+
+from depthface.gui import theme
+from depthface.gui.commands import keys_of
+
+CENTER = Qt.AlignmentFlag.AlignCenter
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+# In a row or column, a gap that takes up the spare room.
+SPRING = None
+
+T = TypeVar("T")
+Item = QWidget | QLayout | None
+
+
+def sure(value: T | None) -> T:
+    """For what Qt always returns, though its annotations allow None."""
+    assert value is not None
+    return value
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(int(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def menu_text(text: str) -> str:
+    """Text for a button or a menu, where a lone ampersand would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def tooltip_text(text: str) -> str:
+    """Text for a tooltip, which has no plain mode."""
+    return f"<p>{html.escape(text)}</p>"
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    """Chooses one of the looks in theme.qss."""
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        sure(widget.style()).polish(widget)
+
+
+def _fill(layout: QBoxLayout, items: tuple[Item, ...], spacing: int, margin: int, grow: Item) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        if item is SPRING:
+            layout.addStretch(1)
+        elif isinstance(item, QWidget):
+            layout.addWidget(item, int(item is grow))
+        else:
+            layout.addLayout(item, int(item is grow))
+    return layout
+
+
+def row(*items: Item, spacing: int = 8, margin: int = 0, grow: Item = None) -> QBoxLayout:
+    return _fill(QHBoxLayout(), items, spacing, margin, grow)
+
+
+def column(*items: Item, spacing: int = 8, margin: int = 0, grow: Item = None) -> QBoxLayout:
+    return _fill(QVBoxLayout(), items, spacing, margin, grow)
+
+
+def panel(layout: QLayout, role: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", role)
+    frame.setLayout(layout)
+    return frame
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False, center: bool = False) -> QLabel:
+    """Always plain text: a name or a path may look like markup."""
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty("role", role)
+    made.setWordWrap(wrap)
+    if center:
+        made.setAlignment(CENTER)
+    return made
+
+
+class Button(QPushButton):
+    """With the focus, it takes Space and Enter before any shortcut or default button does."""
+
+    def event(self, event: QEvent | None) -> bool:
+        if isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Space, *ENTER_KEYS):
+            if event.type() == QEvent.Type.ShortcutOverride:
+                event.accept()
+                return True
+            if event.type() == QEvent.Type.KeyPress and event.key() in ENTER_KEYS:
+                self.click()
+                return True
+        return super().event(event)
+
+
+def button(
+    text: str, clicked: Callable[[], object] | None = None, *, icon: str = "", role: str = ""
+) -> QPushButton:
+    """With the role "icon", the text is only for the tooltip and screen readers."""
+    made = Button()
+    made.setProperty("role", role)
+    made.setAutoDefault(False)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setIconSize(QSize(18, 18))
+    dress(made, text, icon)
+    if clicked:
+        made.clicked.connect(lambda: clicked())
+    return made
+
+
+def dress(target: QPushButton, text: str, icon: str = "") -> None:
+    role = target.property("role")
+    target.setAccessibleName(text)
+    if role == "icon":
+        target.setToolTip(tooltip_text(text))
+    else:
+        target.setText((" " if icon else "") + menu_text(text))
+    if icon:
+        target.setIcon(theme.icon(icon, "on_accent" if role in ("primary", "danger") else "text"))
+
+
+def action_button(action: QAction, role: str = "") -> QPushButton:
+    """A button that does, says and allows whatever the action does. The action's data is its icon's name."""
+    made = button("", action.trigger, role=role)
+    made.setCheckable(action.isCheckable())
+
+    def follow() -> None:
+        dress(made, action.iconText(), action.data() or "")
+        keys = keys_of(action)
+        made.setToolTip(f"{action.toolTip()} ({keys})" if keys else action.toolTip())
+        made.setEnabled(action.isEnabled())
+        made.setChecked(action.isChecked())
+
+    action.changed.connect(follow)
+    made.clicked.connect(follow)
+    follow()
+    return made
+
+
+def choice(name: str, options: Iterable[str]) -> QComboBox:
+    made = QComboBox()
+    made.setAccessibleName(name)
+    made.addItems(options)
+    # The usual delegate ignores the style sheet.
+    made.setItemDelegate(QStyledItemDelegate(made))
+    return made
+
+
+def field(name: str, text: str = "", *, secret: bool = False) -> QLineEdit:
+    made = QLineEdit(text)
+    made.setAccessibleName(name)
+    made.setPlaceholderText(name)
+    made.selectAll()
+    if secret:
+        made.setEchoMode(QLineEdit.EchoMode.Password)
+    return made
+
+
+def search_field(name: str) -> QLineEdit:
+    made = field(name)
+    made.addAction(theme.icon("search", "muted"), QLineEdit.ActionPosition.LeadingPosition)
+    return made
+
+
+def progress_bar() -> QProgressBar:
+    bar = QProgressBar()
+    bar.setAccessibleName("Progress")
+    bar.setTextVisible(False)
+    return bar
+
+
+def show_steps(bar: QProgressBar, done: int, total: int) -> None:
+    """With no total, the bar only shows that something is going on."""
+    bar.setRange(0, total)
+    bar.setValue(done)
+
+
+def stack(*pages: QWidget) -> QStackedWidget:
+    made = QStackedWidget()
+    for page in pages:
+        made.addWidget(page)
+    return made
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidget(panel(layout))
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
+
+
+class Line(QLabel):
+    """One line of plain text, which ends in an ellipsis rather than widen the window."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment().value, shown)
+
+
+class Glyph(QWidget):
+    """An icon in one of the theme's colors."""
+
+    def __init__(self, size: int, name: str = "", color: str = "muted") -> None:
+        super().__init__()
+        self.setFixedSize(size, size)
+        self.name, self._color = name, color
+
+    def set_icon(self, name: str, color: str) -> None:
+        if (name, color) != (self.name, self._color):
+            self.name, self._color = name, color
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        if self.name:
+            with QPainter(self) as painter:
+                theme.draw_icon(painter, self.name, getattr(theme.colors(), self._color), QRectF(self.rect()))
+
+
+def draw_portrait(painter: QPainter, area: QRectF, image: QImage | None) -> None:
+    """A picture of a face on a rounded tile, or the outline of one while there is none."""
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    tile = QPainterPath()
+    tile.addRoundedRect(area, 8, 8)
+    painter.fillPath(tile, QColor(theme.colors().raised if image is None else theme.STAGE))
+    inset = area.width() * 0.3 if image is None else 3
+    inside = area.adjusted(inset, inset, -inset, -inset)
+    if image is None:
+        theme.draw_icon(painter, "face", theme.colors().faint, inside)
+    else:
+        painter.drawImage(inside, image)
+
+
+class Portrait(QWidget):
+    def __init__(self, size: int, name: str) -> None:
+        super().__init__()
+        self.setFixedSize(size, size)
+        self.setAccessibleName(name)
+        self.image: QImage | None = None
+
+    def show_image(self, image: QImage | None) -> None:
+        if image is not self.image:
+            self.image = image
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        with QPainter(self) as painter:
+            draw_portrait(painter, QRectF(self.rect()), self.image)
+
+
+class EmptyState(QFrame):
+    """Stands where content would be, and says why there is none and what to do next."""
+
+    def __init__(self, *below: QWidget) -> None:
+        super().__init__()
+        self.glyph = Glyph(56)
+        self.title = label(role="title", wrap=True, center=True)
+        self.detail = label(role="muted", wrap=True, center=True)
+        middle = panel(
+            column(
+                row(SPRING, self.glyph, SPRING),
+                self.title,
+                self.detail,
+                row(SPRING, *below, SPRING, margin=8),
+                spacing=10,
+            )
+        )
+        middle.setMaximumWidth(560)
+        middle.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        across = row(SPRING, middle, SPRING)
+        across.setStretch(1, 100)
+        self.setLayout(column(SPRING, across, SPRING, margin=16))
+
+    def explain(self, icon: str, title: str, detail: str, color: str = "muted") -> None:
+        self.glyph.set_icon(icon, color)
+        self.title.setText(title)
+        self.detail.setText(detail)

@@ -1,0 +1,101 @@
+"""A list of people that stays quick at any length: only the rows in view are drawn, or ask for a portrait."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PyQt6.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QImage, QPainter, QPen
+from PyQt6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from depthface.gallery import Person
+from depthface.gui import theme
+from depthface.gui.widgets.parts import counted, draw_portrait, sure, tooltip_text
+
+_CELL = QSize(140, 164)
+
+
+class _Model(QAbstractListModel):
+    people: Sequence[Person] = ()
+
+    def rowCount(self, parent: QModelIndex | None = None) -> int:
+        return len(self.people)
+
+    def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        name = self.people[index.row()].name
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip_text(name)
+        return name if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole) else None
+
+
+class _Cards(QStyledItemDelegate):
+    def __init__(self, model: _Model, portrait_of: Callable[[int], QImage | None]) -> None:
+        super().__init__(model)
+        self._model, self._portrait_of = model, portrait_of
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex) -> QSize:
+        return _CELL
+
+    def paint(self, painter: QPainter | None, option: QStyleOptionViewItem, index: QModelIndex) -> None:
+        assert painter is not None
+        person, colors = self._model.people[index.row()], theme.colors()
+        card = QRectF(option.rect).adjusted(3, 3, -3, -3)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.setBrush(QColor(colors.tint))
+            painter.setPen(
+                QPen(QColor(colors.accent), 2 if option.state & QStyle.StateFlag.State_HasFocus else 1)
+            )
+            painter.drawRoundedRect(card, 10, 10)
+        draw_portrait(
+            painter, QRectF(card.center().x() - 50, card.top() + 10, 100, 100), self._portrait_of(person.id)
+        )
+        name = option.fontMetrics.elidedText(person.name, Qt.TextElideMode.ElideRight, int(card.width()) - 12)
+        for text, color, top in (
+            (name, colors.text, 115),
+            (counted(person.view_count, "view"), colors.muted, 133),
+        ):
+            painter.setPen(QColor(color))
+            painter.drawText(
+                QRectF(card.left(), card.top() + top, card.width(), 20), Qt.AlignmentFlag.AlignCenter, text
+            )
+        painter.restore()
+
+
+class PeopleList(QListView):
+    chosen_changed = pyqtSignal()
+
+    def __init__(self, portrait_of: Callable[[int], QImage | None]) -> None:
+        super().__init__()
+        self.setAccessibleName("People")
+        self.setProperty("role", "list")
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setUniformItemSizes(True)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_Cards(self._model, portrait_of))
+        sure(self.selectionModel()).currentChanged.connect(self.chosen_changed)
+
+    @property
+    def people(self) -> Sequence[Person]:
+        return self._model.people
+
+    @property
+    def chosen(self) -> Person | None:
+        return self.people[self.currentIndex().row()] if self.currentIndex().isValid() else None
+
+    def show_people(self, people: Sequence[Person]) -> None:
+        """Whoever was chosen stays so, if they are still there."""
+        before = self.chosen
+        self._model.beginResetModel()
+        self._model.people = people
+        self._model.endResetModel()
+        rows = (row for row, person in enumerate(people) if before and person.id == before.id)
+        self.setCurrentIndex(self._model.index(next(rows, 0)))
+        self.chosen_changed.emit()
+
+    def redraw(self) -> None:
+        sure(self.viewport()).update()

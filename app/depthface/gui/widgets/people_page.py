@@ -1,0 +1,103 @@
+"""Everyone who is enrolled, and what can be done about one of them."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from PyQt6.QtCore import QDate, QLocale, Qt
+from PyQt6.QtGui import QImage, QKeySequence, QShortcut
+from PyQt6.QtWidgets import QWidget
+
+from depthface.gallery import Person
+from depthface.gui.commands import Commands
+from depthface.gui.widgets.parts import (
+    CENTER,
+    SPRING,
+    EmptyState,
+    Line,
+    Portrait,
+    action_button,
+    button,
+    column,
+    counted,
+    label,
+    panel,
+    row,
+    search_field,
+    stack,
+    tooltip_text,
+)
+from depthface.gui.widgets.people_list import PeopleList
+
+
+def _day(when: datetime) -> str:
+    return QLocale().toString(QDate(when.year, when.month, when.day), "d MMM yyyy")
+
+
+class PeoplePage(QWidget):
+    def __init__(self, commands: Commands, portrait_of: Callable[[int], QImage | None]) -> None:
+        super().__init__()
+        self._portrait_of = portrait_of
+        self.search = search_field("Search by name")
+        self.search.setFixedWidth(300)
+        self.count = label(role="muted")
+        self.list = PeopleList(portrait_of)
+        self.list.chosen_changed.connect(self._show_chosen)
+        self._enroll = action_button(commands.enroll, "primary")
+        self.empty = EmptyState(self._enroll)
+        self._body = stack(self.list, self.empty)
+        self.setFocusProxy(self.search)
+
+        self.portrait = Portrait(144, "Portrait")
+        self.name = Line(role="title")
+        self.name.setAlignment(CENTER)
+        self.facts = label(role="muted", center=True, wrap=True)
+        self.add_views = button("Add views…", icon="enroll")
+        self.add_views.setToolTip("With glasses, or from another sensor")
+        self.rename = button("Rename…", icon="rename")
+        self.merge = button("Merge…", icon="merge")
+        self.merge.setToolTip("For one person who was enrolled twice")
+        self.delete = button("Delete…", icon="delete")
+        for keys, target in (("F2", self.rename), ("Del", self.delete)):
+            QShortcut(QKeySequence(keys), self.list, target.click, context=Qt.ShortcutContext.WidgetShortcut)
+        about = (row(SPRING, self.portrait, SPRING), self.name, self.facts)
+        actions = (self.add_views, self.rename, self.merge, self.delete)
+        self._details = panel(column(*about, SPRING, *actions, margin=18), "card")
+        self._details.setFixedWidth(280)
+
+        everyone = column(row(self.search, SPRING, self.count), self._body, spacing=10, margin=14)
+        self.setLayout(row(panel(everyone, "card"), self._details, spacing=14))
+
+    def show_people(self, found: Sequence[Person], total: int) -> None:
+        self.list.show_people(found)
+        everyone = counted(total, "person", "people")
+        self.count.setText(everyone if len(found) == total else f"{len(found):,} of {everyone}")
+        self.merge.setEnabled(total > 1)
+        self._enroll.setVisible(total == 0)
+        if total:
+            self.empty.explain("search", "Nobody by that name", "Check the spelling, or clear the search.")
+        else:
+            self.empty.explain(
+                "people",
+                "Nobody is enrolled yet",
+                "Enroll a person once, and they are named whenever they come back.",
+            )
+        self._body.setCurrentWidget(self.list if found else self.empty)
+
+    def redraw_portraits(self) -> None:
+        if self.isVisible():
+            self.list.redraw()
+            self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        person = self.list.chosen
+        self._details.setVisible(person is not None)
+        if person:
+            self.portrait.show_image(self._portrait_of(person.id))
+            self.name.setText(person.name)
+            self.name.setToolTip(tooltip_text(person.name))
+            views = (
+                counted(person.view_count, "view") if person.view_count else "Not named until views are added"
+            )
+            self.facts.setText(
+                f"{views}\nEnrolled {_day(person.enrolled_at)}\nAgreed {_day(person.consented_at)}"
+            )

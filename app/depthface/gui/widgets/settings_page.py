@@ -1,0 +1,106 @@
+"""The few things that can be set."""
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QComboBox, QFrame, QLayout, QRadioButton, QWidget
+
+from depthface.gui.commands import Commands
+from depthface.gui.theme import Theme
+from depthface.gui.widgets.parts import (
+    SPRING,
+    Item,
+    Line,
+    action_button,
+    choice,
+    column,
+    counted,
+    label,
+    panel,
+    row,
+    scrolling,
+)
+from depthface.recognition import Strictness
+
+_RETENTIONS_DAYS = (1, 7, 30, 90, 365)
+_THEMES = {"Follow the system": Theme.SYSTEM, "Light": Theme.LIGHT, "Dark": Theme.DARK}
+
+
+def _card(title: str, *items: Item) -> QFrame:
+    return panel(column(label(title, "heading"), *items, spacing=10, margin=16), "card")
+
+
+def _beside(text: str, *controls: QWidget) -> QLayout:
+    words = label(text, "muted", wrap=True)
+    for control in controls:
+        if isinstance(control, QComboBox):
+            control.setMinimumWidth(170)
+    return row(words, *controls, spacing=12, grow=words)
+
+
+class SettingsPage(QWidget):
+    strictness_chosen = pyqtSignal(str)
+    retention_chosen = pyqtSignal(int)
+    theme_chosen = pyqtSignal(str)
+
+    def __init__(self, commands: Commands) -> None:
+        super().__init__()
+        self.levels = {level: QRadioButton(level.capitalize()) for level in Strictness}
+        self.retention = choice("Keep history for", ())
+        self.retention.activated.connect(lambda: self.retention_chosen.emit(self.retention.currentData()))
+        self.theme = choice("Theme", _THEMES)
+        self.theme.activated.connect(lambda: self.theme_chosen.emit(_THEMES[self.theme.currentText()]))
+        self.place = Line(role="caption")
+
+        left = column(
+            _card("How sure it must be before it gives a name", *map(self._level, Strictness)),
+            _card("Appearance", _beside("Theme", self.theme)),
+            SPRING,
+            spacing=14,
+        )
+        right = column(
+            _card("History", _beside("Visits are erased after", self.retention)),
+            _card(
+                "Backup",
+                label(
+                    "One file under a passphrase keeps everyone safe, or takes them to another computer.",
+                    "muted",
+                    wrap=True,
+                ),
+                row(action_button(commands.back_up), action_button(commands.restore), SPRING),
+                self.place,
+            ),
+            _card(
+                "Sensor", _beside("Finds what keeps a Kinect from working.", action_button(commands.doctor))
+            ),
+            _card(
+                "At a door or a desk",
+                _beside(
+                    "Locks the window with a PIN, so that a passer-by changes nothing.",
+                    action_button(commands.full_screen),
+                ),
+            ),
+            SPRING,
+            spacing=14,
+        )
+        both = row(left, right, spacing=14)
+        both.setStretch(0, 1)
+        both.setStretch(1, 1)
+        self.setLayout(column(scrolling(both)))
+
+    def _level(self, level: Strictness) -> QLayout:
+        radio, summary = self.levels[level], label(level.summary, "muted", wrap=True)
+        radio.setAccessibleDescription(level.summary)
+        radio.clicked.connect(lambda: self.strictness_chosen.emit(level.value))
+        summary.setContentsMargins(27, 0, 0, 4)
+        return column(radio, summary, spacing=3)
+
+    def show_theme(self, chosen: str) -> None:
+        self.theme.setCurrentText(next((text for text, theme in _THEMES.items() if theme == chosen), ""))
+
+    def show_stored(self, strictness: str, retention_days: int, place: str) -> None:
+        """What the gallery itself holds."""
+        self.levels[Strictness(strictness)].setChecked(True)
+        self.retention.clear()
+        for days in sorted({*_RETENTIONS_DAYS, retention_days}):
+            self.retention.addItem(counted(days, "day"), days)
+        self.retention.setCurrentIndex(self.retention.findData(retention_days))
+        self.place.setText(place)

@@ -1,0 +1,143 @@
+"""The main window: menus, a header, and four pages. The flows make it do things."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PyQt6.QtCore import QEvent, QMimeData, Qt, pyqtSignal
+from PyQt6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QImage
+from PyQt6.QtWidgets import QMainWindow, QMenu, QWidget
+
+from depthface.gui import theme
+from depthface.gui.commands import Commands
+from depthface.gui.widgets.banner import Banner
+from depthface.gui.widgets.history_page import HistoryPage
+from depthface.gui.widgets.parts import SPRING, action_button, button, column, dress, panel, row, stack, sure
+from depthface.gui.widgets.people_page import PeoplePage
+from depthface.gui.widgets.settings_page import SettingsPage
+from depthface.gui.widgets.watch_page import WatchPage
+
+
+class Window(QMainWindow):
+    dropped = pyqtSignal(Path)
+    # Whether a dialog is waiting for the user.
+    blocked = pyqtSignal(bool)
+    page_changed = pyqtSignal()
+    state_changed = pyqtSignal()
+    # Carries the event, which a receiver ignores to keep the window open.
+    closing = pyqtSignal(QCloseEvent)
+
+    def __init__(self, portrait_of: Callable[[int], QImage | None]) -> None:
+        super().__init__()
+        self.setWindowIcon(theme.app_icon())
+        self.setAcceptDrops(True)
+        self.commands = commands = Commands(self)
+        # On the window too, so that shortcuts work while the menu bar is hidden.
+        self.addActions(commands.all)
+
+        self.source_menu = QMenu("&Source", self)
+        self.source_button = button("Source", icon="sensor", role="menu")
+        self.source_button.setMenu(self.source_menu)
+        self.record_button = action_button(commands.record)
+        self.unlock_button = action_button(commands.unlock)
+        self.full_screen_button = action_button(commands.full_screen, "icon")
+        self.tabs = [
+            action_button(action, "tab")
+            for action in (commands.watch, commands.people, commands.history, commands.settings)
+        ]
+        header = row(
+            row(*self.tabs, spacing=2),
+            SPRING,
+            self.source_button,
+            self.record_button,
+            action_button(commands.enroll, "primary"),
+            self.full_screen_button,
+            self.unlock_button,
+        )
+        self.guide = Banner("Demo guide", closable=False)
+        self.notice = Banner("Notice")
+
+        self.watch = WatchPage(commands, portrait_of)
+        self.people = PeoplePage(commands, portrait_of)
+        self.history = HistoryPage()
+        self.settings = SettingsPage(commands)
+        self.pages: dict[QAction, QWidget] = {
+            commands.watch: self.watch,
+            commands.people: self.people,
+            commands.history: self.history,
+            commands.settings: self.settings,
+        }
+        self._stack = stack(*self.pages.values())
+        layout = column(header, self.guide, self.notice, self._stack, spacing=10, grow=self._stack)
+        layout.setContentsMargins(14, 6, 14, 12)
+        self.setCentralWidget(panel(layout))
+        self._add_menus()
+        self.show_page(self.watch)
+        self.resize(1200, 700)
+
+    @property
+    def page(self) -> QWidget:
+        return sure(self._stack.currentWidget())
+
+    def show_page(self, page: QWidget) -> None:
+        for action, its_page in self.pages.items():
+            action.setChecked(its_page is page)
+        if page is not self.page:
+            self._stack.setCurrentWidget(page)
+            page.setFocus()
+            self.page_changed.emit()
+
+    def show_source(self, name: str, icon: str) -> None:
+        dress(
+            self.source_button, self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 150), icon
+        )
+        self.source_button.setAccessibleName(f"Source: {name}")
+
+    def show_locked(self, locked: bool) -> None:
+        """Full screen is for the people at the door: who is here, and little else."""
+        for widget in (sure(self.menuBar()), self.source_button, self.full_screen_button, self.tabs[-1]):
+            widget.setVisible(not locked)
+        self.unlock_button.setVisible(locked)
+        sure(self.centralWidget()).setContentsMargins(*[10 if locked else 0] * 4)
+        self.watch.headline.set_large(locked)
+        self.setAcceptDrops(not locked)
+
+    def _add_menus(self) -> None:
+        commands, bar = self.commands, sure(self.menuBar())
+        bar.addMenu(self.source_menu)
+        menus = {
+            "&People": [[commands.enroll, commands.search], [commands.back_up, commands.restore]],
+            "Play&back": [
+                [commands.play, commands.step_back, commands.step_forward],
+                [commands.slower, commands.faster, commands.loop],
+            ],
+            "&View": [list(self.pages), [commands.explanation, commands.full_screen]],
+            "&Help": [[commands.doctor, commands.shortcuts, commands.about]],
+        }
+        for title, groups in menus.items():
+            menu = sure(bar.addMenu(title))
+            for group in groups:
+                menu.addSeparator()
+                menu.addActions(group)
+
+    def event(self, event: QEvent | None) -> bool:
+        if event and event.type() in (QEvent.Type.WindowBlocked, QEvent.Type.WindowUnblocked):
+            self.blocked.emit(event.type() == QEvent.Type.WindowBlocked)
+        elif event and event.type() == QEvent.Type.WindowStateChange:
+            self.state_changed.emit()
+        return super().event(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
+        if event and _local_paths(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent | None) -> None:
+        if event and (paths := _local_paths(event.mimeData())):
+            # Several files are frames of one recording, which is their folder.
+            self.dropped.emit(paths[0] if len(paths) == 1 else paths[0].parent)
+
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        self.closing.emit(event)
+
+
+def _local_paths(data: QMimeData | None) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in (data.urls() if data else ()) if url.isLocalFile()]
