@@ -10,6 +10,7 @@ from depthface.cli import (
     backup,
     doctor,
     enroll,
+    evaluate,
     forget,
     history,
     identify,
@@ -18,7 +19,9 @@ from depthface.cli import (
     record,
     rename,
     restore,
+    simulate,
     strictness,
+    train,
     unlock,
     window,
 )
@@ -39,6 +42,9 @@ _COMMANDS = (
     unlock,
     record,
     doctor,
+    evaluate,
+    simulate,
+    train,
 )
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.

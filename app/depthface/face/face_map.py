@@ -50,6 +50,11 @@ class FaceMap:
         x, y = self.channels[1:3] / _NORMAL_GAIN
         return np.dstack([x, y, np.sqrt(np.maximum(1 - x * x - y * y, 0))])
 
+    def mirrored(self) -> "FaceMap":
+        channels = self.channels[:, :, ::-1].copy()
+        channels[1] *= -1
+        return FaceMap(channels)
+
 
 def draw_face_map(frame: Frame, pose: Pose, size: int = SIZE) -> FaceMap:
     """Draw what the frame holds of the head at `pose`. `size` divides 128."""

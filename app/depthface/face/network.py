@@ -21,7 +21,9 @@ class Network:
         try:
             content = path.read_bytes()
             self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
-            self.card: dict[str, Any] = json.loads(self._session.get_modelmeta().custom_metadata_map[CARD_KEY])
+            self.card: dict[str, Any] = json.loads(
+                self._session.get_modelmeta().custom_metadata_map[CARD_KEY]
+            )
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             raise DepthfaceError(
                 f"{path} is missing, or is not a network that `depthface train` wrote. "

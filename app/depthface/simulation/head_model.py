@@ -13,9 +13,7 @@ from tqdm import tqdm
 from depthface.errors import DepthfaceError
 from depthface.frame import Floats
 
-UPSTREAM = (
-    "https://raw.githubusercontent.com/USC-ICT/ICT-FaceKit/da5f95a607f5e6b37755b38d3385d7f2853732e5/FaceXModel/"
-)
+UPSTREAM = "https://raw.githubusercontent.com/USC-ICT/ICT-FaceKit/da5f95a607f5e6b37755b38d3385d7f2853732e5/FaceXModel/"
 _INDEX, _NEUTRAL = "vertex_indices.json", "generic_neutral_mesh.obj"
 _IDENTITIES = [f"identity{number:03}.obj" for number in range(100)]
 # ICT's vertices come in order: face, scalp and neck, then mouth and eyes, then lashes and tear film.

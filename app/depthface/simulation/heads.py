@@ -77,7 +77,9 @@ class Heads:
 
     def expression(self, **weights: float) -> Vector:
         """Weights by the start of the model's names, such as `jawOpen` or `mouthSmile` for both sides."""
-        return np.sum([weight * np.char.startswith(self._names, key) for key, weight in weights.items()], axis=0)
+        return np.sum(
+            [weight * np.char.startswith(self._names, key) for key, weight in weights.items()], axis=0
+        )
 
     def random_expression(self, rng: Generator) -> Vector:
         """Mostly near rest. Smiles and open mouths are far more common than any other face."""
@@ -88,7 +90,9 @@ class Heads:
         if kind < 0.22:
             lips = rng.random(5) ** 2 * (0.7, 0.6, 0.6, 0.6, 0.8)
             names = ("mouthFunnel", "mouthStretch", "mouthUpperUp", "mouthLowerDown", "browInnerUp")
-            weights = weights / 2 + strength * self.expression(jawOpen=1.3, **dict(zip(names, lips, strict=True)))
+            weights = weights / 2 + strength * self.expression(
+                jawOpen=1.3, **dict(zip(names, lips, strict=True))
+            )
         elif kind < 0.42:
             teeth = rng.random(4) * (0.25, 0.6, 0.6, 0.6)
             names = ("jawOpen", "mouthUpperUp", "mouthLowerDown", "cheekSquint", "mouthSmile")
@@ -99,7 +103,9 @@ class Heads:
 
     def shape(self, codes: Vector, expressions: Vector, looks: Sequence[Look]) -> tuple[Tensor, Tensor]:
         """Vertices (B, 3, V), and which of them (B, V) give the sensor no reading."""
-        vertices = self._mean + (self._tensor(np.hstack([codes, expressions])) @ self._basis).unflatten(1, (3, -1))
+        vertices = self._mean + (self._tensor(np.hstack([codes, expressions])) @ self._basis).unflatten(
+            1, (3, -1)
+        )
         rngs = [np.random.default_rng(look.seed) for look in looks]
         draws = self._tensor(np.stack([rng.standard_normal((4, _BUMPS)) for rng in rngs], axis=1))
         outline, strands, tissue, grimace = draws @ self._bumps

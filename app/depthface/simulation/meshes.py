@@ -52,7 +52,9 @@ def limb(start_mm: Vector, end_mm: Vector, radius_mm: float) -> Mesh:
 
 @cache
 def _unit_sphere(rings: int) -> Vector:
-    tilt, around = np.meshgrid(np.linspace(0, np.pi, rings), np.linspace(0, 2 * np.pi, 2 * rings), indexing="ij")
+    tilt, around = np.meshgrid(
+        np.linspace(0, np.pi, rings), np.linspace(0, 2 * np.pi, 2 * rings), indexing="ij"
+    )
     return np.dstack([np.sin(tilt) * np.cos(around), np.cos(tilt), np.sin(tilt) * np.sin(around)])
 
 

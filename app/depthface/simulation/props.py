@@ -11,9 +11,15 @@ from depthface.simulation.meshes import Mesh, blob, join, limb, surface
 def torso(rng: Generator) -> Mesh:
     """Chest, shoulders and upper arms, under a head that looks straight ahead."""
     half_width, z = rng.uniform(165, 215), rng.uniform(125, 160)
-    chest = blob((0, rng.uniform(440, 470), z), (half_width, 330, rng.uniform(95, 135)), (0.2, 0.45, 0.2), 14)
+    chest = blob(
+        (0, rng.uniform(440, 470), z), (half_width, 330, rng.uniform(95, 135)), (0.35, 0.55, 0.25), 14
+    )
     arms = (
-        limb(np.array([side * half_width, 225, z]), np.array([side * (half_width + 40), 650, z - 30]), 48)
+        limb(
+            np.array([side * (half_width - 15), 220, z]),
+            np.array([side * (half_width + 25), 650, z - 30]),
+            48,
+        )
         for side in (-1, 1)
     )
     return join(chest, *arms)
@@ -41,10 +47,15 @@ def glasses(rng: Generator) -> Mesh:
 def hand(rng: Generator) -> Mesh:
     """An open or closed hand with its forearm: the palm at the origin, fingers up."""
     spread, curl = rng.random() ** 2, rng.random() ** 2
-    parts = [blob((0, 0, 0), (42, 52, 14 + 14 * curl), 0.3, 8), limb(np.array([0, 60, 0]), np.array([0, 300, -30]), 29)]
+    parts = [
+        blob((0, 0, 0), (42, 52, 14 + 14 * curl), 0.3, 8),
+        limb(np.array([0, 60, 0]), np.array([0, 300, -30]), 29),
+    ]
     for x, length in zip((-29, -10, 10, 29), (72, 80, 75, 58), strict=True):
         knuckle = np.array([x, -42, 0])
-        parts.append(limb(knuckle, knuckle + length * np.array([spread * x / 70, curl - 1.05, curl / 2]), 9.5))
+        parts.append(
+            limb(knuckle, knuckle + length * np.array([spread * x / 70, curl - 1.05, curl / 2]), 9.5)
+        )
     parts.append(limb(np.array([-36, 18, 0]), np.array([-50 - 35 * spread, -35, 8]), 11))
     return join(*parts)
 
@@ -95,6 +106,26 @@ def clutter(rng: Generator) -> Mesh:
             for _ in range(count)
         )
     )
+
+
+def furniture(rng: Generator) -> Mesh:
+    """Part of something large, near the origin: the corner of a box, an arm or a post, or a row of slats."""
+    kind = rng.random()
+    if kind < 0.4:
+        radii = rng.uniform((120, 120, 40), (400, 400, 300))
+        corner = rng.choice([-1, 0, 1], 2) * (radii[:2] - rng.uniform(20, 90, 2))
+        mesh = blob((*corner, radii[2]), radii, rng.uniform(0.6, 0.95), 24)
+    elif kind < 0.7:
+        radius_mm = rng.uniform(25, 85)
+        mesh = blob((0, rng.uniform(0, 300), radius_mm), (radius_mm, 380, radius_mm), (0, 0.7, 0), 24)
+    else:
+        pitch_mm, slope = rng.uniform(50, 160), rng.uniform(-1, 1)
+        radii = np.array([rng.uniform(100, 400), pitch_mm * rng.uniform(0.15, 0.5), rng.uniform(10, 60)])
+        mesh = join(
+            *(blob((0, n * pitch_mm, 30 + n * pitch_mm * slope), radii, 0.9, 8) for n in range(-2, 3))
+        )
+    askew = Pose(rotation(0, 0, rng.uniform(-180, 180) * (rng.random() < 0.5)), np.zeros(3))
+    return Mesh(mesh.vertices + _wrinkles(mesh.vertices, rng), mesh.triangles).placed(askew)
 
 
 def room(rng: Generator, nearest_mm: float = 1700) -> Mesh:

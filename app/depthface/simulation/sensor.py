@@ -30,8 +30,6 @@ KINECTS = {
 
 
 class SensorNoise:
-    """Each image of a batch is seen by another unit of the sensor, with faults of its own strength."""
-
     def __init__(self, device: torch.device) -> None:
         # Cutting from a stock of noise is many times quicker than drawing and smoothing it each time.
         generator = torch.Generator().manual_seed(0)
@@ -41,12 +39,16 @@ class SensorNoise:
             field = functional.interpolate(coarse, _BANK_SIZE, mode="bicubic")[0, 0]
             self._bank[grain] = (field / field.std()).to(device)
 
-    def __call__(self, depth_mm: Tensor, kinect: Kinect, rng: Generator) -> Tensor:
-        """Perfect depth (B, H, W), 0 where nothing is, to whole millimeters as the sensor reports them."""
+    def __call__(self, depth_mm: Tensor, kinect: Kinect, rng: Generator, unit: int | None = None) -> Tensor:
+        """Perfect depth (B, H, W), 0 where nothing is, to whole millimeters as the sensor reports them.
+
+        Units of a sensor differ in how strong each fault is. `unit` picks one, and None another for each image.
+        """
         count, rows, columns = depth_mm.shape
+        strengths, units = (rng, count) if unit is None else (np.random.default_rng(unit), 1)
 
         def between(low: float, high: float) -> Tensor:
-            return depth_mm.new_tensor(rng.uniform(low, high, (count, 1, 1)))
+            return depth_mm.new_tensor(strengths.uniform(low, high, (units, 1, 1)))
 
         def noise(grain: float) -> Tensor:
             corners = rng.integers(0, (_BANK_SIZE - rows, _BANK_SIZE - columns), (count, 2))

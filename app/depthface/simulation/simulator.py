@@ -54,16 +54,25 @@ class Simulator:
         self.heads = Heads(model, device)
         self._noise = SensorNoise(self.heads.device)
 
-    def frames(self, scenes: Sequence[Scene], kinect: Kinect, rng: Generator) -> list[Frame]:
-        """Whole frames."""
-        return self._capture(scenes, [kinect.camera] * len(scenes), kinect.shape, kinect, rng)
+    def frames(
+        self, scenes: Sequence[Scene], kinect: Kinect, rng: Generator, unit: int | None = None
+    ) -> list[Frame]:
+        """Whole frames. See `SensorNoise` for `unit`."""
+        return self._capture(scenes, [kinect.camera] * len(scenes), kinect.shape, kinect, rng, unit)
 
     def crops(
-        self, scenes: Sequence[Scene], centers_mm: Sequence[Vector], radius_mm: float, kinect: Kinect, rng: Generator
+        self,
+        scenes: Sequence[Scene],
+        centers_mm: Sequence[Vector],
+        radius_mm: float,
+        kinect: Kinect,
+        rng: Generator,
     ) -> list[Frame]:
         """Only the part of each frame around a point, which is much quicker."""
         whole = kinect.camera
-        half = min(round(radius_mm * whole.fx / min(center[2] for center in centers_mm)), kinect.shape[0] // 2)
+        half = min(
+            round(radius_mm * whole.fx / min(center[2] for center in centers_mm)), kinect.shape[0] // 2
+        )
         cameras = [
             replace(whole, cx=whole.cx + half - round(column), cy=whole.cy + half - round(row))
             for column, row in map(whole.project, centers_mm)
@@ -71,7 +80,13 @@ class Simulator:
         return self._capture(scenes, cameras, (2 * half, 2 * half), kinect, rng)
 
     def _capture(
-        self, scenes: Sequence[Scene], cameras: list[Camera], shape: tuple[int, int], kinect: Kinect, rng: Generator
+        self,
+        scenes: Sequence[Scene],
+        cameras: list[Camera],
+        shape: tuple[int, int],
+        kinect: Kinect,
+        rng: Generator,
+        unit: int | None = None,
     ) -> list[Frame]:
         canvases = np.full((len(scenes), *shape), EMPTY)
         heads = iter(self._heads([actor for scene in scenes for actor in scene.actors]))
@@ -81,7 +96,7 @@ class Simulator:
             for mesh in (*scene.things, *(worn for actor in scene.actors for worn in actor.outfit())):
                 draw(canvas, camera, mesh.vertices.T, mesh.triangles)
         nearness = torch.from_numpy(canvases).to(self.heads.device)
-        sensed = self._noise((-1 / nearness).clamp_(min=0), kinect, rng).to(torch.uint16).cpu().numpy()
+        sensed = self._noise((-1 / nearness).clamp_(min=0), kinect, rng, unit).to(torch.uint16).cpu().numpy()
         return [Frame(depth_mm, camera) for depth_mm, camera in zip(sensed, cameras, strict=True)]
 
     def _heads(self, actors: list[Actor]) -> list[Floats]:

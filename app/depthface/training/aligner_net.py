@@ -17,7 +17,9 @@ class Stage(nn.Module):
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
         self.halve = ConvBlock(inputs, outputs, 3, stride=2)
-        self.refine = nn.Sequential(ConvBlock(outputs, outputs, 3), ConvBlock(outputs, outputs, 3, relu=False))
+        self.refine = nn.Sequential(
+            ConvBlock(outputs, outputs, 3), ConvBlock(outputs, outputs, 3, relu=False)
+        )
 
     def forward(self, x: Tensor) -> Tensor:
         x = self.halve(x)

@@ -1,18 +1,22 @@
 """Teaching the aligner."""
 
-import torch
+from pathlib import Path
+from typing import Any
+
 from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
 from depthface.simulation.simulator import Simulator
 from depthface.training.aligner_net import AlignerNet
+from depthface.training.export import export
 from depthface.training.samples import Sample, alignment_samples
 from depthface.training.task import Batch, Recipe, Task
 
 
 class AlignmentTask(Task):
     network: AlignerNet
+    role = "aligner"
 
     def __init__(self, simulator: Simulator, recipe: Recipe, workers: int = 0) -> None:
         super().__init__(simulator, recipe, workers)
@@ -24,11 +28,18 @@ class AlignmentTask(Task):
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         step, face_logit, cover_logit = (output.float() for output in self.network(batch["face_map"]))
         units, is_face = self.network.units, batch["is_face"]
-        miss = functional.smooth_l1_loss(step / units, batch["step"] / units, beta=0.05, reduction="none").mean(1)
+        miss = functional.smooth_l1_loss(
+            step / units, batch["step"] / units, beta=0.05, reduction="none"
+        ).mean(1)
         # The last small step decides how well a face is recognized, so near guesses count most.
         weight = is_face * (0.3 + 0.9 * batch["closeness"])
         return {
             "step": (weight * miss).mean(),
-            "face": 0.2 * functional.binary_cross_entropy_with_logits(face_logit, is_face),
+            "face": 0.3 * functional.binary_cross_entropy_with_logits(face_logit, is_face),
             "cover": 0.2 * functional.binary_cross_entropy_with_logits(cover_logit, batch["cover"], is_face),
         }
+
+    def export(self, card: dict[str, Any], path: Path) -> None:
+        export(
+            self.network, {"face_map": self.blank_map()}, ["step", "face_logit", "cover_logit"], card, path
+        )

@@ -35,5 +35,7 @@ def fit(task: Task, run_folder: Path, accelerator: str = "auto") -> None:
             ),
         ],
     )
-    trainer.fit(task.to(memory_format=torch.channels_last), ckpt_path=checkpoint if checkpoint.exists() else None)
+    trainer.fit(
+        task.to(memory_format=torch.channels_last), ckpt_path=checkpoint if checkpoint.exists() else None
+    )
     trainer.save_checkpoint(checkpoint)

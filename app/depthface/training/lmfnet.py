@@ -33,7 +33,7 @@ class SpatialAttention(nn.Module):
         self.conv = nn.Conv2d(2, 1, 7, padding=3)
 
     def forward(self, x: Tensor) -> Tensor:
-        summary = torch.cat([x.mean(1, keepdim=True), x.amax(1, keepdim=True)], 1)
+        summary = torch.cat([x.mean(1, keepdim=True), x.max(1, keepdim=True).values], 1)
         return x * torch.sigmoid(self.conv(summary))
 
 
@@ -73,7 +73,9 @@ class Fusion(nn.Module):
         self.pool, self.mix = pool, mix
 
     def forward(self, fine: Tensor, coarse: Tensor) -> Tensor:
-        fused: Tensor = self.mix(torch.cat([self.pool(self.attend_fine(fine)), self.attend_coarse(coarse)], 1))
+        fused: Tensor = self.mix(
+            torch.cat([self.pool(self.attend_fine(fine)), self.attend_coarse(coarse)], 1)
+        )
         return fused
 
 
@@ -87,7 +89,9 @@ class LMFNet(nn.Module):
         self.size, self.width = shape.size, sum(shape.features)
 
         def pool(kernel: int, stride: int) -> nn.Module:
-            return nn.MaxPool2d(kernel, stride, kernel // 2) if shape.overlapping_pools else nn.MaxPool2d(stride)
+            return (
+                nn.MaxPool2d(kernel, stride, kernel // 2) if shape.overlapping_pools else nn.MaxPool2d(stride)
+            )
 
         def feature(pooled: nn.Module, inputs: int, outputs: int) -> nn.Module:
             """One convolution over the whole of what is left of the map."""

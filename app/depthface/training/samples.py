@@ -30,16 +30,23 @@ def recognition_samples(simulator: Simulator, rng: Generator, size: int = 64) ->
     kinect = KINECTS["kinect1" if rng.random() < 0.4 else "kinect2"]
     distance_mm = rng.triangular(520, 750, 1500)
     actors = [
-        _actor(simulator, rng, random_pose(rng, kinect, distance_mm, _TIPPED_DEG * rng.choice([0.45, 0.45, 1])))
+        _actor(
+            simulator, rng, random_pose(rng, kinect, distance_mm, _TIPPED_DEG * rng.choice([0.45, 0.45, 1]))
+        )
         for _ in range(CHUNK)
     ]
     hands = [[props.hand_at_face(rng).placed(actor.pose)] if rng.random() < 0.1 else [] for actor in actors]
     scenes = [Scene([actor], hand) for actor, hand in zip(actors, hands, strict=True)]
     centers = [actor.pose.to_camera(HEAD_CENTER_MM) for actor in actors]
     samples = []
-    for actor, frame in zip(actors, simulator.crops(scenes, centers, HEAD_RADIUS_MM, kinect, rng), strict=True):
+    for actor, frame in zip(
+        actors, simulator.crops(scenes, centers, HEAD_RADIUS_MM, kinect, rng), strict=True
+    ):
         pose = actor.pose.moved(rng.normal(0, _SLIP) * rng.choice([0.6, 1, 1, 2.2]))
-        samples.append({"face_map": draw_face_map(frame, pose, size).channels, "code": np.float32(actor.code)})
+        face_map = draw_face_map(frame, pose, size)
+        # On real frames a face's lopsidedness comes more from the view than from the person.
+        face_map = face_map.mirrored() if rng.random() < 0.5 else face_map
+        samples.append({"face_map": face_map.channels, "code": np.float32(actor.code)})
     return samples
 
 
@@ -49,10 +56,12 @@ def alignment_samples(simulator: Simulator, rng: Generator) -> list[Sample]:
     distance_mm = rng.uniform(500, 1600) if rng.random() < 0.8 else rng.uniform(1600, 2800)
     scenes, poses, covers = [], [], []
     for _ in range(CHUNK):
-        is_face = rng.random() < 0.68
+        is_face = rng.random() < 0.6
         limits_deg = _TIPPED_DEG * rng.choice([0.45, 1, 1]) if rng.random() < 0.87 else np.array([95, 40, 25])
         pose = random_pose(rng, kinect, distance_mm, limits_deg)
-        scene, cover = _face_scene(simulator, rng, pose) if is_face else (_decoy_scene(simulator, rng, pose), np.nan)
+        scene, cover = (
+            _face_scene(simulator, rng, pose) if is_face else (_decoy_scene(simulator, rng, pose), np.nan)
+        )
         scenes.append(scene)
         poses.append(pose)
         covers.append(cover)
@@ -100,7 +109,9 @@ def _face_scene(simulator: Simulator, rng: Generator, pose: Pose) -> tuple[Scene
     else:
         center = rng.uniform((-90, -40, -45), (90, 120, -10))
         thing = blob(center, rng.uniform((30, 30, 4), (90, 80, 20)), rng.uniform(0, 0.9))
-    return Scene([actor], [thing.placed(pose)]), _hidden_share(thing)
+    hidden = _hidden_share(thing)
+    # If a face that can hardly be seen counted as one, so would any junk.
+    return (Scene([actor], [thing.placed(pose)]), hidden) if hidden < 0.6 else (Scene([actor]), 0.0)
 
 
 def _hidden_share(thing: Mesh) -> float:
@@ -113,18 +124,23 @@ def _hidden_share(thing: Mesh) -> float:
 def _decoy_scene(simulator: Simulator, rng: Generator, pose: Pose) -> Scene:
     """Something at `pose` that is no face."""
     kind = rng.random()
-    if kind < 0.25:
-        sheet = Pose(Pose.facing_sensor(pose.nose_mm).turn @ rotation(*rng.normal(0, (18, 12, 8))), pose.nose_mm)
+    if kind < 0.2:
+        sheet = Pose(
+            Pose.facing_sensor(pose.nose_mm).turn @ rotation(*rng.normal(0, (18, 12, 8))), pose.nose_mm
+        )
         held = [props.torso(rng).placed(sheet.moved(np.array([0, 0, 0, 0, 0, rng.uniform(0, 100)])))]
         return Scene(things=[props.sheet(rng).placed(sheet), *held[: rng.integers(2)]])
-    if kind < 0.35:
+    if kind < 0.27:
         return Scene(things=[props.hand(rng).placed(pose)])
-    if kind < 0.45:  # The back of a head.
+    if kind < 0.33:  # The back of a head.
         return Scene([_actor(simulator, rng, pose.moved(np.array([rng.uniform(140, 220), 0, 0, 0, 0, 220])))])
-    if kind < 0.57:  # A shoulder or a chest.
+    if kind < 0.45:  # A shoulder or a chest.
         to_nose = np.array([0, 0, 0, rng.uniform(-230, 230), rng.uniform(-330, -190), -60])
         return Scene([_actor(simulator, rng, pose.moved(to_nose))])
-    return Scene(things=[props.clutter(rng).placed(pose) for _ in range(rng.choice([1, 1, 2]))])
+    makers = [
+        props.clutter if rng.random() < 0.55 else props.furniture for _ in range(rng.choice([1, 1, 2, 3]))
+    ]
+    return Scene(things=[make(rng).placed(pose) for make in makers])
 
 
 def _on_surface(frame: Frame, pose: Pose) -> Pose:

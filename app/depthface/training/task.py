@@ -4,6 +4,7 @@ import itertools
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,13 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, IterableDataset, default_collate, get_worker_info
 
 from depthface.simulation.simulator import Simulator
+from depthface.training.aligner_net import AlignerNet
+from depthface.training.recognizer_net import RecognizerNet
 from depthface.training.samples import Sample
 
 Batch = dict[str, Tensor]
 _WARM_UP = 0.04
+_TEST_BATCHES = 30
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,8 @@ class Recipe:
 class Task(LightningModule):
     """A network, its samples and its loss."""
 
-    network: nn.Module
+    network: AlignerNet | RecognizerNet
+    role: str
 
     def __init__(self, simulator: Simulator, recipe: Recipe, workers: int = 0) -> None:
         super().__init__()
@@ -46,6 +51,20 @@ class Task(LightningModule):
     @abstractmethod
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         """The terms whose sum is lowered."""
+
+    @abstractmethod
+    def export(self, card: dict[str, Any], path: Path) -> None: ...
+
+    @torch.no_grad()
+    def figures(self) -> dict[str, float]:
+        """The mean of each loss over samples that training did not see."""
+        losses = [
+            self.losses(self.batch(1, number)) for number in range(min(self.recipe.steps, _TEST_BATCHES))
+        ]
+        return {name: round(sum(float(each[name]) for each in losses) / len(losses), 4) for name in losses[0]}
+
+    def blank_map(self) -> Tensor:
+        return torch.zeros(1, 4, self.network.size, self.network.size)
 
     def batch(self, *key: int) -> Batch:
         """The same batch for the same seed and key, whatever came before."""
@@ -71,7 +90,9 @@ class Task(LightningModule):
         return torch.stack(list(losses.values())).sum()
 
     def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
-        optimizer = torch.optim.AdamW(self.parameters(), self.recipe.learning_rate, weight_decay=0.03, fused=True)
+        optimizer = torch.optim.AdamW(
+            self.parameters(), self.recipe.learning_rate, weight_decay=0.03, fused=True
+        )
 
         def rise_then_fall(step: int) -> float:
             done = step / self.recipe.steps
@@ -90,4 +111,6 @@ class _Batches(IterableDataset[Batch]):
     def __iter__(self) -> Iterator[Batch]:
         worker = get_worker_info()
         offset, stride = (worker.id, worker.num_workers) if worker else (0, 1)
-        return (self.task.batch(0, self.rank, step) for step in itertools.count(self.first_step + offset, stride))
+        return (
+            self.task.batch(0, self.rank, step) for step in itertools.count(self.first_step + offset, stride)
+        )

@@ -1,0 +1,58 @@
+"""Whether a face that was found is fit to be recognized."""
+
+import numpy as np
+
+from depthface.face.aligner import Alignment
+from depthface.face.face_map import CENTER_ABOVE_NOSE_MM, FaceMap
+from depthface.face.hints import Hint
+from depthface.frame import Frame
+
+# The stated range is 0.5 to 1.5 m and 45° of yaw. The limits lie just outside it.
+_NEAREST_MM, _FURTHEST_MM = 470.0, 1530.0
+_MOST_YAW_DEG, _MOST_PITCH_DEG = 50.0, 40.0
+_MOST_COVERED = 0.3
+_LEAST_SEEN = 0.55
+# The outer ends of the brows and of the mouth, which must be inside the frame.
+_CORNERS_MM = np.array([[-48.0, -50, 35], [48, -50, 35], [-28, 42, 25], [28, 42, 25]])
+_LEAST_RELIEF_MM = 3.0
+
+
+def hint_for(frame: Frame, face: Alignment, face_map: FaceMap) -> Hint | None:
+    """What is wrong, or None for a usable face."""
+    pose, (rows, columns) = face.pose, frame.depth_mm.shape
+    yaw_deg, pitch_deg, _ = pose.view_deg
+    if pose.nose_mm[2] > _FURTHEST_MM:
+        return Hint.TOO_FAR
+    if pose.nose_mm[2] < _NEAREST_MM:
+        return Hint.TOO_NEAR
+    corners = (frame.camera.project(pose.to_camera(corner)) for corner in _CORNERS_MM)
+    if not all(0 <= column < columns and 0 <= row < rows for column, row in corners):
+        return Hint.CUT_OFF
+    if abs(yaw_deg) > _MOST_YAW_DEG or abs(pitch_deg) > _MOST_PITCH_DEG:
+        return Hint.TURNED_AWAY
+    if face.covered > _MOST_COVERED or face_map.mask[_patch(face_map, -5, 45, 45)].mean() < _LEAST_SEEN:
+        return Hint.COVERED
+    if nose_relief_mm(face_map) < _LEAST_RELIEF_MM:
+        return Hint.FLAT
+    return None
+
+
+def nose_relief_mm(face_map: FaceMap) -> float:
+    """How far the nose stands out from the line between the eyes and the lip.
+
+    A sheet can be folded to a face's profile from side to side, but is then straight from top to bottom.
+    """
+    height_mm, mask = face_map.height_mm, face_map.mask
+    patches = (_patch(face_map, y_mm, 4.5, 6) for y_mm in (-36, -3, 22))
+    bridge, tip, lip = (float(height_mm[p].sum() / max(mask[p].sum(), 1)) for p in patches)
+    return tip - (25 * bridge + 33 * lip) / 58
+
+
+def _patch(
+    face_map: FaceMap, y_mm: float, half_height_mm: float, half_width_mm: float
+) -> tuple[slice, slice]:
+    """The pixels around a point of the face's middle line."""
+    middle, pixel_mm = face_map.channels.shape[1] / 2, face_map.pixel_mm
+    row = middle + (y_mm + CENTER_ABOVE_NOSE_MM) / pixel_mm
+    down, across = half_height_mm / pixel_mm, half_width_mm / pixel_mm
+    return slice(round(row - down), round(row + down)), slice(round(middle - across), round(middle + across))

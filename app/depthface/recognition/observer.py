@@ -1,0 +1,51 @@
+"""The half of the engine that needs no gallery: find, follow and embed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from depthface.face.aligner import Alignment
+from depthface.face.face_map import FaceMap, draw_face_map
+from depthface.face.hints import Hint
+from depthface.face.tracker import Tracker
+from depthface.face.usability import hint_for
+from depthface.frame import Box, Floats, Frame
+from depthface.pose import Pose
+from depthface.recognition.model import DEFAULT_MODEL, load_model
+
+_BOX_CENTER_MM, _BOX_RADIUS_MM = np.array([0.0, -15.0, 55.0]), 112.0
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """A face in one frame. It has either a hint or an embedding."""
+
+    track: int
+    pose: Pose
+    box: Box
+    face_map: FaceMap
+    hint: Hint | None
+    embedding: Floats | None
+
+
+class Observer:
+    def __init__(self, model: str = DEFAULT_MODEL, *, stills: bool = False) -> None:
+        self.model = load_model(model)
+        self._tracker, self._stills = Tracker(self.model.aligner), stills
+
+    def reset(self) -> None:
+        self._tracker.reset()
+
+    def observe(self, frame: Frame) -> list[Sighting]:
+        """Nearest first."""
+        if self._stills:
+            self.reset()
+        sightings = [self._sight(frame, track, face) for track, face in self._tracker.follow(frame).items()]
+        return sorted(sightings, key=lambda sighting: sighting.pose.nose_mm[2])
+
+    def _sight(self, frame: Frame, track: int, face: Alignment) -> Sighting:
+        face_map = draw_face_map(frame, face.pose, self.model.size)
+        hint = hint_for(frame, face, face_map)
+        embedding = None if hint else self.model.embed(face_map)
+        box = frame.box_around(face.pose.to_camera(_BOX_CENTER_MM), _BOX_RADIUS_MM)
+        return Sighting(track, face.pose, box, face_map, hint, embedding)

@@ -1,0 +1,52 @@
+"""The enrolled people, ready to be searched."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from depthface.frame import Floats
+from depthface.recognition.embedding import fuse_groups, likeness, split
+from depthface.recognition.results import Candidate
+
+CANDIDATES = 3
+_SHORTLIST = 48
+
+
+class Roster:
+    """Row i of `vectors` is a view of person `person_ids[i]`. A person's views make one template."""
+
+    def __init__(
+        self, person_ids: Sequence[int] | NDArray[np.int64], names: Mapping[int, str], vectors: Floats
+    ) -> None:
+        order = np.argsort(person_ids, kind="stable")
+        people, starts = np.unique(np.asarray(person_ids)[order], return_index=True)
+        self._ids: list[int] = people.tolist()
+        self._rows = {person_id: row for row, person_id in enumerate(self._ids)}
+        self._names = names
+        self._templates = fuse_groups(vectors[order], starts) if self._ids else vectors
+        if len(self) > _SHORTLIST:
+            # One matrix product then gives every template's distance, with each trait as sure as a typical look's.
+            traits, variances = split(self._templates)
+            weighted = traits / np.square(0.5 + 2 * np.median(variances, axis=0))
+            self._weighted = np.asfortranarray(weighted)
+            self._half_norms = (weighted * traits).sum(axis=1) / 2
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def template(self, person_id: int) -> Floats | None:
+        return self._templates[self._rows[person_id]] if person_id in self._rows else None
+
+    def candidates(self, embedding: Floats) -> tuple[Candidate, ...]:
+        """The people most like an embedding, best first."""
+        if not self._ids:
+            return ()
+        rows = np.arange(len(self))
+        if len(self) > _SHORTLIST:
+            rows = np.argpartition(self._half_norms - self._weighted @ split(embedding)[0], _SHORTLIST)[
+                :_SHORTLIST
+            ]
+        scores = likeness(embedding, self._templates[rows])
+        best = [(self._ids[rows[place]], float(scores[place])) for place in np.argsort(-scores)[:CANDIDATES]]
+        return tuple(Candidate(person_id, self._names[person_id], score) for person_id, score in best)
