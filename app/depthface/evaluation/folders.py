@@ -1,0 +1,155 @@
+"""A folder with a subfolder or a recording for each person, and how each one's frames are divided."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from depthface.errors import DepthfaceError
+from depthface.evaluation.subjects import Probe, Subject
+from depthface.frame import Frame
+from depthface.sources import RECORDING_SUFFIX, ReadOptions, Recording, open_recording
+from depthface.sources.options import NO_OPTIONS
+
+_RECORDING_SUFFIXES = (RECORDING_SUFFIX, ".npy", ".bag", ".db3", ".bin")
+
+_GRID_LABEL = re.compile(r"[0-8]-[0-5]")
+_GRID_PORTRAIT = "4-2"
+_GRID_ENROLLMENT = ("1-2", "3-2", "4-2", "5-2", "7-2")
+_GRID_VISIT_VIEWS = "0268"
+_GRID_FPS = 30
+
+_VISIT_FRAMES = 6
+# For each recording, so that one long one neither takes all the time nor outweighs the other people.
+_MOST_ENROLLMENT_FRAMES, _MOST_PROBES, _MOST_VISITS = 300, 100, 10
+
+_BY_GRID = (
+    "frames named <view>-<expression>: 4-2 is enrolled and every other frame probes; "
+    "1-2, 3-2, 4-2, 5-2 and 7-2 are enrolled and views 0, 2, 6 and 8 are visits"
+)
+_BY_THIRDS = (
+    "one recording: its first third is enrolled, and the rest gives probes and visits. "
+    "Frames of one sitting are more alike than those of another day"
+)
+_BY_RECORDING = "several recordings: the first by name is enrolled, and the others give probes and visits"
+
+# A frame's labelled nose (column, row), by the stem of its file.
+Noses = Mapping[str, tuple[float, float]]
+
+
+class PeopleFolder:
+    """The people of a folder, in order of name. A person's files are open only while it is their turn."""
+
+    def __init__(self, folder: Path, options: ReadOptions = NO_OPTIONS) -> None:
+        if not folder.is_dir():
+            raise DepthfaceError(
+                f"{folder} is not a folder. Give one with a subfolder or recording a person."
+            )
+        self._paths, self._options = _recordings_in(folder), options
+        if len(self._paths) < 2:
+            raise DepthfaceError(
+                f"{folder} holds fewer than two people. Give each a subfolder or a recording."
+            )
+        self._noses = _read_noses(folder / "noses.csv")
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __iter__(self) -> Iterator[Subject]:
+        for path in self._paths:
+            name = path.name if path.is_dir() else path.stem
+            with ExitStack() as stack:
+                recordings = self._open(path, stack)
+                subject = _divide(name, recordings, self._noses.get(name, {}))
+                yield replace(subject, long_clips=recordings, simulated=any(r.simulated for r in recordings))
+
+    def _open(self, path: Path, stack: ExitStack) -> list[Recording]:
+        try:
+            return [stack.enter_context(open_recording(path, self._options))]
+        except DepthfaceError:
+            if not (path.is_dir() and (parts := _recordings_in(path))):
+                raise
+        return [stack.enter_context(open_recording(part, self._options)) for part in parts]
+
+
+def _recordings_in(folder: Path) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.iterdir()
+        if not path.name.startswith((".", "__"))
+        and (path.is_dir() or path.suffix.lower() in _RECORDING_SUFFIXES)
+    )
+
+
+def _read_noses(path: Path) -> dict[str, dict[str, tuple[float, float]]]:
+    noses: dict[str, dict[str, tuple[float, float]]] = {}
+    if path.exists():
+        try:
+            for row in csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()):
+                column, line = np.asarray_chkfinite([row["column"], row["row"]], float).tolist()
+                noses.setdefault(row["person"], {})[row["frame"]] = column, line
+        except (KeyError, ValueError, csv.Error) as error:
+            raise DepthfaceError(
+                f"{path} cannot be read. Save it as UTF-8 with the columns person,frame,column,row."
+            ) from error
+    return noses
+
+
+def _divide(name: str, recordings: Sequence[Recording], noses: Noses) -> Subject:
+    first, *later = recordings
+    labels = first.labels or ()
+    if not later and _GRID_PORTRAIT in labels and all(map(_GRID_LABEL.fullmatch, labels)):
+        return _divide_grid(name, first, labels, noses)
+    enrolled = len(first) if later else max(len(first) // 3, 1)
+    spans = [(each, range(len(each))) for each in later] or [(first, range(enrolled, len(first)))]
+    enrollment = range(min(enrolled, _MOST_ENROLLMENT_FRAMES))
+    return Subject(
+        name,
+        enrollment=_frames(first, enrollment),
+        visits=(_frames(each, run) for each, span in spans for run in _runs(span)),
+        # From the middle outward: at the start, people are often still arriving.
+        portraits=_frames(first, sorted(enrollment, key=lambda index: abs(index - len(enrollment) // 2))),
+        probes=(_probe(each, index, noses) for each, span in spans for index in _spread(span, _MOST_PROBES)),
+        split=_BY_RECORDING if later else _BY_THIRDS,
+    )
+
+
+def _divide_grid(name: str, recording: Recording, labels: Sequence[str], noses: Noses) -> Subject:
+    def clip(wanted: Iterable[str]) -> list[Frame]:
+        frames = (recording[labels.index(label)] for label in wanted if label in labels)
+        return [replace(frame, time_s=number / _GRID_FPS) for number, frame in enumerate(frames)]
+
+    visits = (clip(label for label in labels if label[0] == view) for view in _GRID_VISIT_VIEWS)
+    return Subject(
+        name,
+        enrollment=clip(_GRID_ENROLLMENT),
+        visits=filter(None, visits),
+        portraits=clip([_GRID_PORTRAIT]),
+        probes=(
+            _probe(recording, index, noses) for index, each in enumerate(labels) if each != _GRID_PORTRAIT
+        ),
+        split=_BY_GRID,
+    )
+
+
+def _frames(recording: Recording, indexes: Iterable[int]) -> Iterator[Frame]:
+    return (recording[index] for index in indexes)
+
+
+def _probe(recording: Recording, index: int, noses: Noses) -> Probe:
+    return Probe(recording[index], noses.get(recording.labels[index]) if recording.labels else None)
+
+
+def _runs(span: range) -> list[range]:
+    """Visits that do not overlap. A span too short for one is a visit as it is."""
+    starts = span[: max(len(span) - _VISIT_FRAMES + 1, 1) : _VISIT_FRAMES]
+    return [range(start, min(start + _VISIT_FRAMES, span.stop)) for start in _spread(starts, _MOST_VISITS)]
+
+
+def _spread(span: range, most: int) -> list[int]:
+    count = min(len(span), most)
+    return [span[place * len(span) // count] for place in range(count)]

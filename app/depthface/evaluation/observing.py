@@ -1,0 +1,121 @@
+"""The slow half of an evaluation: every frame goes through the networks once, and is then let go."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from depthface.errors import DepthfaceError
+from depthface.evaluation.subjects import Subject
+from depthface.face.face_map import FaceMap
+from depthface.frame import Floats, Frame
+from depthface.gallery import Gallery
+from depthface.recognition import Engine, enroll_from
+from depthface.recognition.observer import Observer, Sighting
+from depthface.recognition.roster import Roster
+
+FOUND_WITHIN_MM = 25.0
+_NOSE_PATCH_PX = 2
+
+# Each frame's time and what was seen in it.
+Clip = list[tuple[float, list[Sighting]]]
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """`enrolled` and `portrait` are the views' embeddings (N, D), or None where enrollment failed."""
+
+    name: str
+    is_member: bool
+    enrolled: Floats | None
+    visits: list[Clip]
+    long_clips: list[Clip]
+    portrait: Floats | None
+    # The nearest usable face of each probe, if it had one.
+    probes: list[Floats | None]
+    # For each probe with a labelled nose, whether a face was found there.
+    found: list[bool]
+    split: str
+    simulated: bool
+
+
+def observe(subjects: Iterable[Subject], model: str) -> Iterator[Observed]:
+    with Gallery.temporary() as gallery:
+        bench = _Bench(gallery, model)
+        yield from map(bench.observe, subjects)
+
+
+def roster_of(vectors: dict[int, Floats]) -> Roster:
+    """A gallery of the given people, by id. Results are read by id, so nobody needs a name."""
+    person_ids = np.repeat(list(vectors), [len(each) for each in vectors.values()]).astype(np.int64)
+    stacked = np.vstack(list(vectors.values())) if vectors else np.empty((0, 0), np.float32)
+    return Roster(person_ids, {person_id: str(person_id) for person_id in vectors}, stacked)
+
+
+def nearest_embedding(sightings: Sequence[Sighting]) -> Floats | None:
+    return next((each.embedding for each in sightings if each.embedding is not None), None)
+
+
+class _Bench:
+    def __init__(self, gallery: Gallery, model: str) -> None:
+        self._engine = Engine(gallery, model=model)
+        self._tracking, self._stills = Observer(model), Observer(model, stills=True)
+        self._any_face_map: FaceMap | None = None
+
+    def observe(self, subject: Subject) -> Observed:
+        enrollment = list(subject.enrollment)
+        portraits = (self._enroll([frame]) for frame in subject.portraits)
+        probes, found = [], []
+        for probe in subject.probes:
+            sightings = self._stills.observe(probe.frame)
+            probes.append(nearest_embedding(sightings))
+            if probe.nose_px is not None:
+                found.append(_is_found(probe.frame, probe.nose_px, sightings))
+        return Observed(
+            name=subject.name,
+            is_member=bool(enrollment),
+            enrolled=self._enroll(enrollment) if enrollment else None,
+            visits=[self._watch(frames) for frames in subject.visits],
+            long_clips=[self._watch(frames) for frames in subject.long_clips],
+            portrait=next((each for each in portraits if each is not None), None),
+            probes=probes,
+            found=found,
+            split=subject.split,
+            simulated=subject.simulated,
+        )
+
+    def _enroll(self, frames: list[Frame]) -> Floats | None:
+        """What the product would store. The frames are already read, so an error is a refusal to enroll."""
+        engine, gallery = self._engine, self._engine.gallery
+        try:
+            person = enroll_from(engine, frames, guided=False).save("subject")
+        except DepthfaceError:
+            return None
+        vectors = gallery.embeddings(engine.model.id).vectors
+        gallery.forget(person.id)
+        return vectors
+
+    def _watch(self, frames: Iterable[Frame]) -> Clip:
+        self._tracking.reset()
+        return [(frame.time_s, list(map(self._slim, self._tracking.observe(frame)))) for frame in frames]
+
+    def _slim(self, sighting: Sighting) -> Sighting:
+        """The judge only passes a face map on, and keeping each one would take gigabytes."""
+        self._any_face_map = self._any_face_map or sighting.face_map
+        return replace(sighting, face_map=self._any_face_map)
+
+
+def _is_found(frame: Frame, nose_px: tuple[float, float], sightings: Sequence[Sighting]) -> bool:
+    camera, (column, row) = frame.camera, nose_px
+    rows, columns = (
+        slice(max(round(at) - _NOSE_PATCH_PX, 0), max(round(at) + _NOSE_PATCH_PX + 1, 0))
+        for at in (row, column)
+    )
+    patch = frame.depth_mm[rows, columns]
+    ray = np.array([(column - camera.cx) / camera.fx, (row - camera.cy) / camera.fy, 1.0])
+    for sighting in sightings:
+        # Where the label lies in a hole, only the distance across the line of sight can be told.
+        depth_mm = np.median(patch[patch > 0]) if patch.any() else sighting.pose.nose_mm[2]
+        if np.linalg.norm(sighting.pose.nose_mm - ray * depth_mm) <= FOUND_WITHIN_MM:
+            return True
+    return False

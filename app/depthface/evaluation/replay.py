@@ -1,0 +1,43 @@
+"""What a judge makes of a clip that was observed earlier."""
+
+from depthface.evaluation.observing import Clip
+from depthface.recognition.judge import Judge
+
+
+class Replay:
+    def __init__(self, judge: Judge, clip: Clip) -> None:
+        judge.reset()
+        self._times_s = [time_s for time_s, _ in clip]
+        self._faces = [judge.decide(sightings, time_s) for time_s, sightings in clip]
+        self._named = [
+            {face.person_id for face in faces if face.person_id is not None} for faces in self._faces
+        ]
+
+    @property
+    def named(self) -> set[int]:
+        """Everyone whom any face was taken for, in any frame."""
+        return set().union(*self._named)
+
+    @property
+    def highest_evidence(self) -> float | None:
+        evidence = (face.evidence for faces in self._faces for face in faces)
+        return max((each for each in evidence if each is not None), default=None)
+
+    def ends_as(self, person_id: int) -> bool:
+        return self._named[-1:] == [{person_id}]
+
+    def wait_for(self, person_id: int) -> tuple[int, float] | None:
+        """The number, from 1, of the first frame that names the person, and its time after the first."""
+        for number, (named, time_s) in enumerate(zip(self._named, self._times_s, strict=True), 1):
+            if person_id in named:
+                return number, time_s - self._times_s[0]
+        return None
+
+    def final_evidence_for(self, person_id: int) -> list[float]:
+        """For each face of the last frame whose best candidate is the person."""
+        return [
+            face.evidence
+            for faces in self._faces[-1:]
+            for face in faces
+            if face.evidence is not None and face.candidates[0].person_id == person_id
+        ]

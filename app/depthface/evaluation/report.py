@@ -1,0 +1,77 @@
+"""Both protocols, from people to figures."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from depthface.errors import DepthfaceError
+from depthface.evaluation.observing import Observed, observe
+from depthface.evaluation.single_frames import SingleFrames, score_single_frames
+from depthface.evaluation.subjects import Subject
+from depthface.evaluation.visits import SizePoint, Strangers, VisitProtocol, Visits
+from depthface.recognition import Strictness
+from depthface.recognition.judge import Judge
+from depthface.recognition.model import DEFAULT_MODEL
+
+MOST_ALONE = 20
+
+
+@dataclass(frozen=True)
+class Report:
+    """`dataclasses.asdict` of it is what `depthface evaluate --json` prints."""
+
+    model: str
+    strictness: Strictness
+    people: int
+    simulated: bool
+    # How frames were divided, and for how many people.
+    splits: dict[str, int]
+    single_frames: SingleFrames | None
+    visits: Visits
+    strangers: Strangers
+    by_gallery_size: list[SizePoint]
+
+
+def evaluate(
+    subjects: Iterable[Subject], *, model: str = DEFAULT_MODEL, strictness: Strictness = Strictness.BALANCED
+) -> Report:
+    return score(list(observe(subjects, model)), model=model, strictness=strictness)
+
+
+def score(
+    people: Sequence[Observed],
+    *,
+    model: str = DEFAULT_MODEL,
+    strictness: Strictness = Strictness.BALANCED,
+    most_alone: int = MOST_ALONE,
+    sizes: Sequence[int] | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Report:
+    """The quick half, which can be run again on the same observations with other settings.
+
+    Each stranger also meets the `most_alone` members most like them, one at a time. Every strictness is tried
+    on galleries of each of `sizes`.
+    """
+    if all(person.enrolled is None and person.portrait is None for person in people):
+        raise DepthfaceError(
+            "Nobody could be enrolled: no usable face was found. "
+            "See what is wrong with `depthface identify` on one person's recording."
+        )
+    protocol = VisitProtocol(people, lambda roster, level: Judge(roster, level, model))
+    sizes = protocol.sizes() if sizes is None else sizes
+    by_size = []
+    for done, size in enumerate(sizes):
+        progress(done, len(sizes) + 1)
+        by_size += protocol.at_size(size, list(Strictness))
+    progress(len(sizes), len(sizes) + 1)
+    return Report(
+        model=model,
+        strictness=strictness,
+        people=len(people),
+        simulated=any(person.simulated for person in people),
+        splits=dict(Counter(person.split for person in people if person.split)),
+        single_frames=score_single_frames(people),
+        visits=protocol.members(strictness),
+        strangers=protocol.strangers(strictness, most_alone),
+        by_gallery_size=by_size,
+    )

@@ -1,0 +1,181 @@
+"""The visit protocol: clips are replayed to the product's judge, against one gallery after another."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, product, starmap
+
+import numpy as np
+
+from depthface.evaluation.observing import Clip, Observed, nearest_embedding, roster_of
+from depthface.evaluation.rates import Rate, rate
+from depthface.evaluation.replay import Replay
+from depthface.frame import Floats
+from depthface.recognition import Strictness
+from depthface.recognition.embedding import fuse, likeness
+from depthface.recognition.judge import Judge
+from depthface.recognition.roster import Roster
+
+# Makes a judge for a gallery.
+Judges = Callable[[Roster, Strictness], Judge]
+
+
+@dataclass(frozen=True)
+class TimeToName:
+    """From a visit's first frame to the first with the right name, over the visits that got it."""
+
+    median_frames: float
+    most_frames: int
+    median_s: float
+    most_s: float
+
+
+@dataclass(frozen=True)
+class Visits:
+    """Members against everyone. The visits of someone who could not be enrolled are misses."""
+
+    gallery_size: int
+    not_enrolled: list[str]
+    end_with_right_name: Rate | None
+    wrong_name_in_any_frame: Rate | None
+    time_to_name: TimeToName | None
+    # The least evidence that a visit ended on with its own person first. A threshold belongs below it.
+    lowest_final_evidence: float | None
+
+
+@dataclass(frozen=True)
+class Strangers:
+    """Clips in which any frame gave a name to someone who was not in the gallery."""
+
+    visits_against_everyone_else: Rate | None
+    long_clips_against_everyone_else: Rate | None
+    visits_against_each_alone: Rate | None
+    long_clips_against_each_alone: Rate | None
+    # How many others each stranger met alone: the most alike, where that is not all of them.
+    others_alone: int
+    # The most evidence in any of those frames. A threshold belongs well above it.
+    highest_evidence: float | None
+
+
+@dataclass(frozen=True)
+class SizePoint:
+    gallery_size: int
+    strictness: Strictness
+    members_missed: Rate | None
+    strangers_named: Rate | None
+
+
+@dataclass
+class _Tally:
+    missed: list[list[bool]] = field(default_factory=list)
+    named: list[list[bool]] = field(default_factory=list)
+
+
+class VisitProtocol:
+    """A person's id is their place in `people`."""
+
+    def __init__(self, people: Sequence[Observed], judges: Judges) -> None:
+        self._people, self._judges = people, judges
+        self._members = [number for number, each in enumerate(people) if each.is_member]
+        self._vectors = {
+            number: each.enrolled for number, each in enumerate(people) if each.enrolled is not None
+        }
+        self._everyone = roster_of(self._vectors)
+
+    def members(self, strictness: Strictness) -> Visits:
+        judge = self._judges(self._everyone, strictness)
+        right, wrong, waits, finals = [], [], [], []
+        for number in self._members:
+            replays = [Replay(judge, clip) for clip in self._people[number].visits]
+            right.append([replay.ends_as(number) for replay in replays])
+            wrong.append([bool(replay.named - {number}) for replay in replays])
+            waits += [wait for replay in replays if (wait := replay.wait_for(number))]
+            finals += [evidence for replay in replays for evidence in replay.final_evidence_for(number)]
+        return Visits(
+            gallery_size=len(self._everyone),
+            not_enrolled=[self._people[each].name for each in self._members if each not in self._vectors],
+            end_with_right_name=rate(right),
+            wrong_name_in_any_frame=rate(wrong),
+            time_to_name=_time_to_name(waits),
+            lowest_final_evidence=min(finals, default=None),
+        )
+
+    def strangers(self, strictness: Strictness, most_alone: int) -> Strangers:
+        ids = list(self._vectors)
+        templates = np.array([self._everyone.template(each) for each in ids])
+        judge_of = {each: self._judges(self._roster([each]), strictness) for each in ids}
+        visits, long_clips, visits_alone, long_clips_alone, peaks = [], [], [], [], []
+
+        def named(judges: Sequence[Judge], clips: Sequence[Clip]) -> list[bool]:
+            outcomes = []
+            for replay in starmap(Replay, product(judges, clips)):
+                outcomes.append(bool(replay.named))
+                peaks.append(replay.highest_evidence)
+            return outcomes
+
+        for number, person in enumerate(self._people):
+            if not (others := [each for each in ids if each != number]):
+                continue
+            roster = self._roster(others) if number in self._vectors else self._everyone
+            if len(others) > most_alone and (look := _overall_look(person)) is not None:
+                others = [ids[row] for row in np.argsort(-likeness(look, templates)) if ids[row] != number]
+            together, alone = (
+                [self._judges(roster, strictness)],
+                [judge_of[each] for each in others[:most_alone]],
+            )
+            visits.append(named(together, person.visits))
+            long_clips.append(named(together, person.long_clips))
+            visits_alone.append(named(alone, person.visits))
+            long_clips_alone.append(named(alone, person.long_clips))
+        return Strangers(
+            visits_against_everyone_else=rate(visits),
+            long_clips_against_everyone_else=rate(long_clips),
+            visits_against_each_alone=rate(visits_alone),
+            long_clips_against_each_alone=rate(long_clips_alone),
+            others_alone=min(most_alone, max(len(ids) - 1, 0)),
+            highest_evidence=max((peak for peak in peaks if peak is not None), default=None),
+        )
+
+    def at_size(self, size: int, levels: Sequence[Strictness]) -> list[SizePoint]:
+        """Each member visits `size` others drawn at random, and again with one of them swapped for themself.
+
+        People who are only strangers are shared out among those draws.
+        """
+        rng, tallies = np.random.default_rng(size), {level: _Tally() for level in levels}
+        ids = np.array(list(self._vectors))
+        outsiders = [person for person in self._people if not person.is_member]
+        for turn, number in enumerate(self._members):
+            person = self._people[number]
+            others = rng.permutation(ids[ids != number])[:size].tolist()
+            own = [number, *others[: size - 1]] if number in self._vectors else others
+            with_them, without_them = self._roster(own), self._roster(others)
+            for level, tally in tallies.items():
+                judge = self._judges(with_them, level)
+                tally.missed.append([not Replay(judge, clip).ends_as(number) for clip in person.visits])
+                judge = self._judges(without_them, level)
+                for stranger in (person, *outsiders[turn :: len(self._members)]) if others else ():
+                    tally.named.append([bool(Replay(judge, clip).named) for clip in stranger.visits])
+        return [
+            SizePoint(size, level, rate(each.missed), rate(each.named)) for level, each in tallies.items()
+        ]
+
+    def sizes(self) -> list[int]:
+        """1, 3, 10, 100, 1,000 and so on, and the largest that still leaves a member out."""
+        largest = len(self._vectors) - 1
+        steps = [size for size in (1, 3, 10, 100, 1000, 10_000) if size < largest]
+        return [*steps, largest] if largest > 0 else []
+
+    def _roster(self, ids: Iterable[int]) -> Roster:
+        return roster_of({each: self._vectors[each] for each in ids})
+
+
+def _overall_look(person: Observed) -> Floats | None:
+    looks = (nearest_embedding(sightings) for _, sightings in chain(*person.visits, *person.long_clips))
+    usable = [look for look in looks if look is not None]
+    return fuse(np.array(usable)) if usable else None
+
+
+def _time_to_name(waits: list[tuple[int, float]]) -> TimeToName | None:
+    if not waits:
+        return None
+    frames, seconds = zip(*waits, strict=True)
+    return TimeToName(float(np.median(frames)), max(frames), float(np.median(seconds)), max(seconds))
