@@ -63,11 +63,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        _drop_output()
+        _drop_output_if_stuck()
         return _PIPE_CLOSED
     except DepthfaceError as error:
         return _fail(str(error))
     except OSError as error:
+        _drop_output_if_stuck()
         place = f"{error.filename}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}. Check the path, its permissions and the free space.")
     return int(status or 0)
@@ -111,6 +112,9 @@ def _fail(message: str) -> int:
     return 1
 
 
-def _drop_output() -> None:
-    """Python flushes standard output once more as it exits, and would report the closed pipe again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _drop_output_if_stuck() -> None:
+    """Python flushes standard output once more as it exits, and would report the same failure again."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -40,7 +40,10 @@ def run(args: argparse.Namespace) -> None:
 
         with open_from_args(args) as source:
             engine = start_engine(gallery, args.model)
-            enrollment = enroll_from(engine, source, guided=not isinstance(source, Recording))
+            if live := not isinstance(source, Recording):
+                tell("Look at the sensor from 0.6 to 1.0 m away, then turn your head slowly in a circle.")
+            # The demo shows several people. The first is enrolled, and goes through the motions as if live.
+            enrollment = enroll_from(engine, source, guided=live or args.source == "demo")
         likeness = enrollment.likeness()
         person = enrollment.save(name, add=args.add)
     if before:
@@ -52,4 +55,9 @@ def run(args: argparse.Namespace) -> None:
         tell(
             f"warning: {person.name} looks like {likeness.name}, who is also enrolled, so neither may be "
             "named. If they are one person, join them with `depthface merge`."
+        )
+    elif before and before.view_count and not likeness:
+        tell(
+            f"warning: the new views do not look like the {person.name} who was enrolled. "
+            "If this is someone else, forget the entry and enroll the two under different names."
         )

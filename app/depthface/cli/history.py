@@ -28,7 +28,7 @@ def add_parser(commands: Commands) -> None:
     action.add_argument("--csv", type=Path, metavar="FILE", help="write a new file for a spreadsheet")
     action.add_argument("--keep-days", type=int, metavar="N", help="from now on, erase visits after N days")
     action.add_argument("--clear", action="store_true", help="erase every visit")
-    parser.add_argument("--yes", action="store_true", help="do not ask before --clear")
+    parser.add_argument("--yes", action="store_true", help="do not ask before erasing visits")
     parser.set_defaults(run=run)
 
 
@@ -39,10 +39,12 @@ def run(args: argparse.Namespace) -> None:
         history = gallery.history
         person_id = None if args.name is None else enrolled(gallery, args.name).id
         filters = VisitFilter(args.since, args.until, person_id, known=False if args.strangers else None)
-        if args.clear or args.keep_days is not None:
-            if filters != VisitFilter():
-                raise DepthfaceError("--clear and --keep-days apply to every visit. Leave out the filters.")
-            _erase(history, args)
+        if (args.clear or args.keep_days is not None) and filters != VisitFilter():
+            raise DepthfaceError("--clear and --keep-days apply to every visit. Leave out the filters.")
+        if args.clear:
+            _clear(history, args.yes)
+        elif args.keep_days is not None:
+            _keep(history, args.keep_days, args.yes)
         elif args.csv:
             if args.csv.exists():
                 raise DepthfaceError(f"{args.csv} exists. Choose another name.")
@@ -56,20 +58,27 @@ def run(args: argparse.Namespace) -> None:
             tell(f"No visits to show. The window records them from a sensor, and they are kept for {days}.")
 
 
-def _erase(history: "History", args: argparse.Namespace) -> None:
-    if not args.clear:
-        history.retention_days = args.keep_days
-        print(f"Visits are now kept for {counted(args.keep_days, 'day')}.")
-        return
-    visits = counted(history.count(), "visit")
-    if not args.yes:
+def _clear(history: "History", yes: bool) -> None:
+    doomed = history.count()
+    _confirm_erasing(doomed, yes)
+    history.clear()
+    print(f"Erased {counted(doomed, 'visit')}.")
+
+
+def _keep(history: "History", days: int, yes: bool) -> None:
+    _confirm_erasing(history.count_older_than(days), yes)
+    history.retention_days = days
+    print(f"Visits are now kept for {counted(days, 'day')}.")
+
+
+def _confirm_erasing(count: int, yes: bool) -> None:
+    if count and not yes:
+        visits = counted(count, "visit")
         confirm(
             f"Erase {visits} for good?",
-            in_a_script="Erasing the history cannot be undone. Add --yes to go ahead.",
+            in_a_script=f"This erases {visits} for good. Add --yes to go ahead.",
             declined="The history was kept.",
         )
-    history.clear()
-    print(f"Erased {visits}.")
 
 
 def _start(text: str) -> datetime:

@@ -31,7 +31,7 @@ def save_plots(report: Report, folder: Path) -> None:
             upper, lower = figure.subplots(2, sharex=True)
             _draw_by_size(upper, report, "members_missed")
             _draw_by_size(lower, report, "strangers_named")
-            upper.legend()
+            figure.legend(*upper.get_legend_handles_labels(), loc="outside lower center", ncols=3)
             lower.set_xlabel("People in the gallery")
 
 

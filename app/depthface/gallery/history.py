@@ -114,6 +114,11 @@ class History:
         with self._store.reading() as db:
             return int(db.execute(f"SELECT count(*) {_MATCHING}", _bindings(db, filters)).get)
 
+    def count_older_than(self, days: int) -> int:
+        """How many visits a retention of `days` would erase."""
+        _check_retention(days)
+        return self.count(VisitFilter(until=local_time(time.time() - days * _DAY_S)))
+
     def export_csv(self, path: Path, filters: VisitFilter = EVERY_VISIT) -> int:
         """Write the visits for a spreadsheet, and return how many."""
         visits = self.visits(filters)
@@ -133,8 +138,7 @@ class History:
 
     @retention_days.setter
     def retention_days(self, days: int) -> None:
-        if not 1 <= days <= MAX_RETENTION_DAYS:
-            raise DepthfaceError(f"History can be kept for 1 to {MAX_RETENTION_DAYS} days, not {days}.")
+        _check_retention(days)
         with self._store.writing(create=True, revise=False) as db:
             # What has expired must not come back when the time is lengthened.
             delete_expired(db)
@@ -167,6 +171,11 @@ def expiry(db: apsw.Connection) -> float:
 
 def delete_expired(db: apsw.Connection) -> None:
     db.execute("DELETE FROM visits WHERE arrived_at < ?", (expiry(db),))
+
+
+def _check_retention(days: int) -> None:
+    if not 1 <= days <= MAX_RETENTION_DAYS:
+        raise DepthfaceError(f"History can be kept for 1 to {MAX_RETENTION_DAYS} days, not {days}.")
 
 
 def _retention_days(db: apsw.Connection) -> int:

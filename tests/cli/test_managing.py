@@ -1,0 +1,112 @@
+import getpass
+from datetime import datetime, time, timedelta
+
+import pytest
+
+from depthface.gallery import Gallery
+from gallery.samples import contents, enroll, names
+
+
+@pytest.fixture
+def gallery():
+    with Gallery.open() as gallery:
+        for name in ("Zoë", "李"):
+            enroll(gallery, name)
+        yield gallery
+
+
+def test_people(depthface, gallery):
+    today = f"{gallery.find('李').enrolled_at:%Y-%m-%d}"
+    assert depthface("people").lines == [
+        "Enrolled    Views  Name",
+        f"{today}  2      Zoë",
+        f"{today}  2      李",
+    ]
+    (listed,) = depthface("people", "--json").json
+    assert [(each["name"], each["views"]) for each in listed] == [("Zoë", 2), ("李", 2)]
+    assert datetime.fromisoformat(listed[0]["consented_at"]).tzinfo
+
+
+def test_commands_that_only_read_make_no_gallery(depthface, user_home):
+    assert depthface("people", "--json").json == depthface("history", "--json").json == [[]]
+    assert "depthface enroll" in depthface("people").err
+    assert depthface("strictness").lines[0].startswith("balanced: ")
+    assert "No PIN" in depthface("unlock").out
+    assert "Nobody called Ada" in depthface("forget", "Ada", "--yes").failure
+    assert "Nobody is enrolled" in depthface("backup", "b.dfbackup", piped=b"long enough").failure
+    assert "does not exist" in depthface("restore", "b.dfbackup").failure
+    assert not list(user_home.iterdir())
+
+
+def test_forget_asks_first(depthface, gallery):
+    assert "--yes" in depthface("forget", "Zoë").failure
+    assert "was kept" in depthface("forget", "Zoë", typed="\n").failure
+    assert "Did you mean Zoë?" in depthface("forget", "Zoe", "--yes").failure
+    assert names(gallery) == ["Zoë", "李"]
+    assert depthface("forget", "ZOE\u0308 ", typed="yes\n").lines == ["Forgot Zoë."]
+    assert depthface("forget", "李", "--yes").status == 0
+    assert names(gallery) == []
+
+
+def test_rename_and_merge(depthface, gallery):
+    assert "already enrolled" in depthface("rename", "李", "zoë").failure
+    assert depthface("rename", "李", "Li").lines == ["李 is now Li."]
+    assert "--yes" in depthface("merge", "Zoë", "Li").failure
+    assert depthface("merge", "Zoë", "Li", "--yes").lines == ["Merged Li into Zoë, who now has 4 views."]
+    assert names(gallery) == ["Zoë"]
+
+
+def test_strictness_and_unlock(depthface, gallery):
+    assert depthface("strictness", "Strict").lines[0].startswith("strict: ")
+    assert "strict, balanced, relaxed" in depthface("strictness", "lax").failure
+    gallery.pin.set("1234")
+    assert depthface("unlock").lines == ["The PIN is removed."]
+    assert (gallery.strictness, gallery.pin.is_set) == ("strict", False)
+
+
+def test_backup_and_restore_from_a_script(depthface, gallery):
+    assert "No passphrase" in depthface("backup", "b").failure
+    assert "UTF-8" in depthface("backup", "b", piped="mot de passé\n".encode("utf-16")).failure
+    assert "Saved 2 people" in depthface("backup", "b", piped="mot de passé\n".encode()).out
+    assert "--force" in depthface("backup", "b", piped=b"another one").failure
+    as_notepad_saves_it = "mot de passé\r\n".encode("utf-8-sig")
+    assert depthface("restore", "b", "--gallery", "new.db", piped=as_notepad_saves_it).lines == [
+        "Restored 2 people."
+    ]
+    with Gallery.open("new.db") as restored:
+        assert contents(restored) == contents(gallery)
+
+
+def test_a_terminal_asks_for_a_new_passphrase_twice(depthface, gallery, monkeypatch, tmp_path):
+    answers = iter(["passphrase", "passphrose", "passphrase", "passphrase"])
+    monkeypatch.setattr(getpass, "getpass", lambda prompt: next(answers))
+    assert "differ" in depthface("backup", "b", typed="").failure
+    assert not list(tmp_path.iterdir())
+    assert "Saved 1 person" in depthface("backup", "b", "--only", "李", typed="").out
+
+
+def test_history(depthface, gallery, tmp_path):
+    days = [datetime.combine(datetime.now() - timedelta(days=ago), time(18)) for ago in (2, 4, 6)]
+    for day, person_id in zip(days, (1, None, 2), strict=True):
+        gallery.history.depart(gallery.history.arrive(person_id, day), day + timedelta(seconds=75))
+
+    def seen(*options):
+        return [visit["name"] for visit in depthface("history", "--json", *options).json[0]]
+
+    assert depthface("history").lines[1:3] == [f"{days[0]}  0:01:15  Zoë", f"{days[1]}  0:01:15  (unknown)"]
+    assert (seen(), seen("--name", "zoë"), seen("--strangers")) == (["Zoë", None, "李"], ["Zoë"], [None])
+    assert seen("--since", days[1].date(), "--until", days[1].date()) == [None]
+    assert seen("--until", f"{days[1].date()}T17:59") == ["李"]
+    assert "2027-03-01" in depthface("history", "--since", "3/4/27").err
+    assert depthface("history", "--csv", "visits.csv").lines == ["Wrote 3 visits to visits.csv."]
+    assert len((tmp_path / "visits.csv").read_bytes().splitlines()) == 4
+    assert "exists" in depthface("history", "--csv", "visits.csv").failure
+    assert "every visit" in depthface("history", "--clear", "--yes", "--strangers").failure
+    assert "--yes" in depthface("history", "--clear").failure
+    assert "--yes" in depthface("history", "--keep-days", 3).failure
+    assert depthface("history", "--keep-days", 60).status == 0
+    assert len(seen()) == 3
+    assert depthface("history", "--keep-days", 3, "--yes").status == 0
+    assert seen() == ["Zoë"]
+    assert depthface("history", "--clear", "--yes").lines == ["Erased 1 visit."]
+    assert seen() == []

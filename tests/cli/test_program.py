@@ -1,0 +1,86 @@
+"""The program as a whole: its start, its end and its streams."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+from depthface.gallery import Gallery
+from depthface.sources import ReadOptions
+from gallery.samples import enroll
+
+MAIN = [sys.executable, Path(__file__).parents[2] / "main.py"]
+
+
+def test_version(depthface):
+    assert depthface("--version").lines == [f"depthface {version('depthface')}"]
+
+
+def test_every_command_has_help(depthface):
+    commands = re.findall(r"^ {4}(\w+)", depthface("--help").out, re.MULTILINE)
+    assert {"enroll", "identify", "people", "forget", "record", "doctor", "evaluate"} <= set(commands)
+    for command in commands:
+        assert depthface(command, "--help").lines[0].startswith(f"usage: depthface {command}")
+
+
+def test_no_command_opens_the_window(depthface, monkeypatch):
+    calls = []
+    monkeypatch.setattr("depthface.gui.run", lambda *arguments: calls.append(arguments) or 7)
+    assert depthface("--source", "demo", "--gallery", "door.db", "--mirrored").status == 7
+    assert calls == [("demo", Path("door.db"), ReadOptions(None, None, True))]
+
+
+def test_an_option_before_the_command_is_never_ignored(depthface):
+    outcome = depthface("--gallery", "door.db", "forget", "Ada", "--yes")
+    assert outcome.status == 2
+    assert "options go after the command" in outcome.err
+
+
+def test_listing_people_loads_nothing_heavy():
+    script = "import sys; from depthface.cli import main; main(['people']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert "apsw" in loaded.split()
+    assert not {"PyQt6", "torch", "cv2", "onnxruntime", "numba", "matplotlib", "av"} & set(loaded.split())
+
+
+def test_a_name_survives_a_terminal_that_cannot_show_it():
+    with Gallery.open() as gallery:
+        enroll(gallery, "李")
+    run = subprocess.run(
+        [*MAIN, "people"], capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    assert (run.returncode, run.stderr, run.stdout.split()[-1]) == (0, b"", rb"\u674e")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and pipes")
+@pytest.mark.parametrize(
+    ("stop", "status"),
+    [(lambda run: run.stdout.close(), 141), (lambda run: run.send_signal(signal.SIGINT), 130)],
+)
+def test_a_closed_pipe_and_ctrl_c_are_quiet(stop, status):
+    with subprocess.Popen(
+        [*MAIN, "identify", "demo", "--json"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # Too small for all the output, so the program cannot finish before it is stopped.
+        pipesize=4096,
+        # A test run in the background passes on its own deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        assert run.stdout.readline().startswith(b'{"frame": 0')
+        stop(run)
+        assert (run.stderr.read(), run.wait()) == (b"", status)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_output_to_a_full_disk_is_one_line():
+    with Path("/dev/full").open("w") as full:
+        run = subprocess.run([*MAIN, "people", "--json"], stdout=full, stderr=subprocess.PIPE, text=True)
+    (line,) = run.stderr.splitlines()
+    assert run.returncode == 1
+    assert "No space left" in line
