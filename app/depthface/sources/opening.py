@@ -7,7 +7,7 @@ from depthface.assets import RESOURCES
 from depthface.errors import DepthfaceError
 from depthface.sources.base import Recording, Source
 from depthface.sources.formats.naming import files_in_order
-from depthface.sources.formats.stored import reading
+from depthface.sources.formats.stored import NoDepthImage, reading
 from depthface.sources.live.sensor import SENSOR_SPECS, Sensor
 from depthface.sources.options import NO_OPTIONS, ReadOptions
 
@@ -61,14 +61,18 @@ def open_recording(path: str | Path, options: ReadOptions = NO_OPTIONS) -> Recor
 
 
 def _open_folder(folder: Path, options: ReadOptions) -> Recording:
-    frames = files_in_order(folder, (_BIWI, *_IMAGES))
+    frames = files_in_order(folder, (_BIWI, *_IMAGES)) or files_in_order(folder, _PHOTOS)
     recordings = files_in_order(folder, _WHOLE_RECORDINGS)
-    if len(recordings) == 1 and not frames:
-        return _open_file(recordings[0], options)
-    if recordings and not frames:
+    if frames:
+        try:
+            return _open_frames(folder, frames, options)
+        except NoDepthImage:
+            if not recordings:
+                raise
+    if len(recordings) > 1:
         raise DepthfaceError(f"{folder} holds several recordings. Choose one, such as {recordings[0]}.")
-    if frames := frames or files_in_order(folder, _PHOTOS):
-        return _open_frames(folder, frames, options)
+    if recordings:
+        return _open_file(recordings[0], options)
     inside = sorted(path for path in folder.iterdir() if path.is_dir() and not path.name.startswith("."))
     fix = "Choose a folder of 16-bit PNG, TIFF or PGM images."
     if inside:

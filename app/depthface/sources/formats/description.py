@@ -17,6 +17,7 @@ _CAMERA_KEYS = ("fx", "fy", "cx", "cy")
 _DISTORTION_KEYS = ("k1", "k2", "p1", "p2", "k3")
 _NUMBER_KEYS = (*_CAMERA_KEYS, *_DISTORTION_KEYS, "fps", "mm_per_unit", "width", "height")
 _FLAG_KEYS = ("mirrored", "simulated")
+_MILLIMETERS = (1, 1000, 0.001, "mm", "millimeters", "millimetres")
 _EXAMPLE = '{"fx": 365.5, "fy": 365.5, "cx": 256, "cy": 212}'
 
 
@@ -64,6 +65,13 @@ def read_camera_file(path: Path) -> Description:
             raise DepthfaceError(f"{path}: {key} must be true or false, without quotes.")
     camera = Camera(*(numbers[key] for key in _CAMERA_KEYS))
     check_camera(camera, path)
+    # Other tools' depth_scale is units per meter, or meters per unit, or millimeters per unit.
+    scales = [key for key in sorted(fields) if "scale" in key or "unit" in key]
+    if "mm_per_unit" not in numbers and (other := [key for key in scales if fields[key] not in _MILLIMETERS]):
+        raise DepthfaceError(
+            f"{path}: {other[0]} is {fields[other[0]]!r:.40}, which tools read in different ways. "
+            "Add mm_per_unit, the millimeters in one stored unit."
+        )
     unused = ", ".join(sorted(fields.keys() - {*_NUMBER_KEYS, *_FLAG_KEYS}))
     return Description(
         camera=camera,

@@ -1,19 +1,18 @@
 """PNG, TIFF and PGM: one image, or a folder of them."""
 
+import io
 import warnings
-from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 import PIL.Image
 
 from depthface.errors import DepthfaceError
 from depthface.sources.calibration import MAX_SIDE, Image, Shape, check_shape, size_text
 from depthface.sources.formats.description import describe_folder
-from depthface.sources.formats.naming import split_name
-from depthface.sources.formats.stored import StoredRecording
+from depthface.sources.formats.naming import depth_series, split_name
+from depthface.sources.formats.stored import NoDepthImage, StoredRecording
 from depthface.sources.options import ReadOptions
 
 _DEPTH_MODES = {"I;16", "I;16L", "I;16B", "I", "F"}
@@ -33,8 +32,8 @@ class ImageFiles(StoredRecording):
         headers = {file: _read_header(file) for file in files}
         depth = {file: header for file, header in headers.items() if header and header.mode in _DEPTH_MODES}
         if not depth:
-            raise _not_depth(files[0], headers[files[0]])
-        self._files = _depth_series(path, list(depth))
+            raise NoDepthImage(*_not_depth(files[0], headers[files[0]]).args)
+        self._files = depth_series(path, list(depth))
 
         series = {split_name(file)[0] for file in self._files}
         for file, header in headers.items():
@@ -46,17 +45,35 @@ class ImageFiles(StoredRecording):
         self.labels = [file.stem for file in self._files]
         if left_out := sorted(headers.keys() - set(self._files)):
             self.notes += (
-                f"Left out, as not depth: {len(left_out)} of the images, such as {left_out[0].name}.",
+                f"Left out, as not depth frames: {len(left_out)} of the images, such as {left_out[0].name}.",
             )
 
     def _read(self, index: int) -> Image:
-        # Pillow would stretch a PGM's values to its full range. OpenCV cannot open every path on Windows.
         file = self._files[index]
-        encoded = np.fromfile(file, np.uint8)
-        image = cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED) if encoded.size else None
+        data = file.read_bytes()
+        image = _decode_png(data) if data.startswith(b"\x89PNG") else _decode_other(data)
         if image is None:
             raise _not_depth(file, None)
         return image
+
+
+def _decode_png(data: bytes) -> Image | None:
+    """Through Pillow, since OpenCV's libpng prints on standard error."""
+    try:
+        PIL.Image.open(io.BytesIO(data)).verify()
+        return np.array(PIL.Image.open(io.BytesIO(data)))
+    except (OSError, SyntaxError, ValueError):
+        return None
+
+
+def _decode_other(data: bytes) -> Image | None:
+    """Through OpenCV, since Pillow stretches a PGM's values to its full range."""
+    import cv2
+
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    # OpenCV needs something after a text PGM's last number.
+    ended = data + b"\n" if data.startswith(b"P2") else data
+    return cv2.imdecode(np.frombuffer(ended, np.uint8), cv2.IMREAD_UNCHANGED) if data else None
 
 
 def _read_header(file: Path) -> _Header | None:
@@ -78,29 +95,6 @@ def _not_depth(file: Path, header: _Header | None) -> DepthfaceError:
     if header.mode in _GRAY_MODES:
         return DepthfaceError(f"{file} is an 8-bit image, which holds no distances. {_EXPORT}")
     return DepthfaceError(f"{file} is a color image, not a depth image. {_EXPORT}")
-
-
-def _depth_series(folder: Path, files: list[Path]) -> list[Path]:
-    """Infrared is 16-bit too: two series with the same numbers are two streams, of which one is depth."""
-    series: dict[tuple[str, ...], list[Path]] = defaultdict(list)
-    for file in files:
-        series[split_name(file)[0]].append(file)
-    owners: dict[tuple[int, ...], Path] = {}
-    for words, members in series.items():
-        for file in members:
-            numbers = split_name(file)[1]
-            twin = owners.setdefault(numbers, file)
-            if not numbers or split_name(twin)[0] == words:
-                continue
-            named = [found for name, found in series.items() if "depth" in "".join(name)]
-            if len(named) == 1:
-                return named[0]
-            if len(members) > 1:
-                raise DepthfaceError(
-                    f"{folder} has two series of 16-bit images with the same numbers: {twin.name} and "
-                    f"{file.name}. Move the depth ones into a folder of their own."
-                )
-    return files
 
 
 def _common_shape(headers: dict[Path, _Header]) -> Shape:

@@ -1,8 +1,11 @@
-"""The order of numbered files."""
+"""Which numbered files belong together, and in what order."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
+
+from depthface.errors import DepthfaceError
 
 _NUMBER = re.compile(r"(\d+)")
 
@@ -21,6 +24,33 @@ def files_in_order(folder: Path, endings: Collection[str]) -> list[Path]:
         if path.name.lower().endswith(tuple(endings)) and not path.name.startswith(".") and not path.is_dir()
     )
     return sorted(files, key=_natural_key)
+
+
+def depth_series(folder: Path, files: list[Path]) -> list[Path]:
+    """The frames among a folder's 16-bit images, which may include infrared, a background or a copy."""
+    series: dict[tuple[str, ...], list[Path]] = defaultdict(list)
+    for file in files:
+        series[split_name(file)[0]].append(file)
+    several = [members for members in series.values() if len(members) > 1]
+    if len(several) == 1 and len(several[0]) > len(files) / 2:
+        return several[0]
+
+    # Two series with the same numbers are two streams.
+    owners: dict[tuple[int, ...], Path] = {}
+    for file in files:
+        words, numbers = split_name(file)
+        twin = owners.setdefault(numbers, file)
+        if not numbers or split_name(twin)[0] == words:
+            continue
+        named = [members for name, members in series.items() if "depth" in "".join(name)]
+        if len(named) == 1:
+            return named[0]
+        if len(series[words]) > 1:
+            raise DepthfaceError(
+                f"{folder} has two series of 16-bit images with the same numbers: {twin.name} and "
+                f"{file.name}. Move the depth ones into a folder of their own."
+            )
+    return files
 
 
 def _natural_key(path: Path) -> tuple[list[str | int], str]:

@@ -20,8 +20,8 @@ _MUXER_OPTIONS = {
     "write_crc32": "1",
     "flush_packets": "1",
 }
-# Version 3 is the one that RFC 9043 recommends. Small contexts learn fastest when each frame stands alone.
-_ENCODER_OPTIONS = {"level": "3", "coder": "range_def", "context": "0", "slices": "4", "g": "1"}
+# Each frame stands alone, so small contexts learn fastest. The clusters make version 3's checksums needless.
+_ENCODER_OPTIONS = {"level": "1", "coder": "range_def", "context": "0", "g": "1"}
 
 
 class Writer:

@@ -28,6 +28,10 @@ _NOMINAL = {KINECT_V1_SHAPE: ("Kinect V1", KINECT_V1), KINECT_V2_SHAPE: ("Kinect
 _TOO_NEAR = 255
 
 
+class NoDepthImage(DepthfaceError):
+    """There are images, and none of them is depth."""
+
+
 @contextmanager
 def reading(subject: object, *damage: type[Exception]) -> Iterator[None]:
     """Turns a failure of the disk, or one of a library's `damage` errors, into a message."""
