@@ -70,8 +70,8 @@ class App(QObject):
             flow(context)
         self._closed = False
         self.window.restoreGeometry(self.settings.geometry)
-        self.lock.set_locked(locked)
         self.window.show()
+        self.lock.set_locked(locked)
 
     def close(self) -> None:
         """Closes without asking for the PIN. A locked window opens locked next time."""

@@ -72,7 +72,8 @@ class Window(QMainWindow):
         self.setCentralWidget(panel(layout))
         self._add_menus()
         self.show_page(self.watch)
-        self.resize(1200, 700)
+        self.watch.setFocus()
+        self.resize(1180, 680)
 
     @property
     def page(self) -> QWidget:

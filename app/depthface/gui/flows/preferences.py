@@ -14,7 +14,6 @@ class Preferences(Flow):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.page = page = self.window.settings
-        self._retention_days = 0
         page.show_theme(self.settings.theme)
         page.theme_chosen.connect(self._choose_theme)
         page.strictness_chosen.connect(self._choose_strictness)
@@ -38,23 +37,26 @@ class Preferences(Flow):
             )
 
     def _show(self, stored: tuple[str, int]) -> None:
-        strictness, self._retention_days = stored
-        self.page.show_stored(strictness, self._retention_days, f"The gallery is {self.library.own.path}")
+        self.page.show_stored(*stored, f"The gallery is {self.library.own.path}")
 
     def _choose_strictness(self, level: str) -> None:
         self.library.set_strictness(level)
         self._load()
 
     def _choose_retention(self, days: int) -> None:
+        history = self.library.own.history
+        self.library.disk.submit(partial(history.count_older_than, days), partial(self._set_retention, days))
+
+    def _set_retention(self, days: int, expiring: int) -> None:
         store = partial(setattr, self.library.own.history, "retention_days", days)
-        if days >= self._retention_days:
+        if not expiring:
             self.library.change(store)
             self._load()
             return
         question = Question(
             self.window,
             "Erase older visits?",
-            f"Visits from more than {counted(days, 'day')} ago are erased now, for good.",
+            f"This erases {counted(expiring, 'visit')} from more than {counted(days, 'day')} ago, for good.",
             verb="Erase",
             answered=lambda: self.carry_out(question, store),
             danger=True,

@@ -23,7 +23,7 @@ _takes = itertools.count()
 @dataclass(frozen=True, eq=False)
 class Shot:
     frame: Frame
-    # Shots of any take but their feed's present one are out of date.
+    # A new take begins at each seek, and each time a sensor is lost or found.
     take: int
     # Its place in a recording; None when live.
     index: int | None = None
@@ -53,7 +53,10 @@ class Feed(ABC):
 
     def stop(self) -> None:
         self._stopped = True
-        self.take = next(_takes)
+
+    def stands_by(self, shot: Shot) -> bool:
+        """False for a shot that is out of date."""
+        return shot.take == self.take and not self._stopped
 
 
 class Live(Feed):

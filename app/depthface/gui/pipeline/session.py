@@ -177,7 +177,7 @@ class Session(QObject):
 
     def _pull_scene(self) -> None:
         scene = self._scenes.take()
-        if scene and self.feed and scene.shot.take == self.feed.take and self.halted is None:
+        if scene and self.feed and self.feed.stands_by(scene.shot) and self.halted is None:
             self._show(scene)
             loops = self.playback.looping and scene.shot.index != 0
             if scene.shot.last and self.playback.playing and not loops and not self.playback.enrolling:
@@ -224,7 +224,7 @@ class Session(QObject):
     def _see(self, feed: Feed, shot: Shot) -> None:
         feed.taken()
         try:
-            if shot.take == feed.take:
+            if feed.stands_by(shot):
                 self._publish(self.recognizer.see(shot, self.viewing))
         except Cancelled:
             pass

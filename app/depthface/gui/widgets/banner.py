@@ -15,7 +15,7 @@ class Banner(QFrame):
         self._glyph = Glyph(20)
         self.message = label(wrap=True)
         self._act: Callable[[], object] = self.hide
-        self.offer = button("", lambda: self._act())
+        self.offer = button("OK", lambda: self._act())
         layout = row(self._glyph, self.message, self.offer, spacing=10, grow=self.message)
         if closable:
             layout.addWidget(button("Dismiss", self.hide, icon="close", role="icon"))

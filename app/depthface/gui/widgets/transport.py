@@ -43,6 +43,7 @@ class Transport(QWidget):
         self.timeline.sliderReleased.connect(lambda: self.sought.emit(self.timeline.value()))
         self.time = label(role="muted")
         self.speed = choice("Speed", (f"{speed:g}×" for speed in SPEEDS))
+        self.speed.setFixedWidth(88)
         self.speed.setToolTip("Speed")
         self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.speed.currentIndexChanged.connect(lambda index: self.speed_chosen.emit(SPEEDS[index]))

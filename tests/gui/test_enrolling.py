@@ -1,0 +1,170 @@
+import pytest
+
+import demo_cast as cast
+from depthface.gui.widgets.ring import Ring
+
+ADA, BOB = cast.FIRST, cast.SECOND
+
+
+def names(gallery):
+    return [person.name for person in gallery.people()]
+
+
+def test_from_opening_a_recording_through_enroll_to_the_name_on_screen(start, gallery, clip):
+    user = start()
+    user.keys("Ctrl+Shift+O")
+    user.choose_file(clip(ADA, cast.NOBODY, BOB[:12], cast.NOBODY, cast.FIRST_AGAIN))
+    user.until(lambda: "clip" in user.window.windowTitle())
+    user.pause_at(20)
+    assert user.headline() == ["Unknown"]
+
+    user.enroll("Ada")
+
+    (ada,) = gallery.people()
+    assert (ada.name, ada.view_count > 5) == ("Ada", True)
+    user.pause_at(len(ADA) + len(cast.NOBODY) + 10)
+    assert user.headline() == ["Unknown"]
+    user.pause_at(user.watch.transport.timeline.maximum())
+    assert user.headline() == ["Ada"]
+    assert gallery.history.visits() == []
+
+
+def test_the_demo_leads_a_newcomer_to_a_name_and_keeps_nothing(start, gallery):
+    user = start()
+    user.sees("These people are simulated")
+    user.pause_at(ADA[-3])
+    assert "Simulated people" in str(user.watch.view.badges)
+
+    user.press("Enroll this person")
+    user.give_name("Ada")
+    user.sees("Ada is enrolled")
+    user.press("Done")
+    user.sees("Now watch")
+    user.pause_at(cast.FIRST_AGAIN[-1])
+
+    user.sees("Ada came back and was recognized")
+    assert not gallery.path.exists()
+
+
+def test_playback_waits_while_the_name_is_asked_for(start, qtbot):
+    user = start("demo")
+    user.until(lambda: user.frame)
+    user.press("Enroll")
+    user.sees("Who is this?")
+    user.until(lambda: user.frame == user.session.replay.position)
+    held_at = user.frame
+    qtbot.wait(300)
+    assert user.frame == held_at
+    user.press("Cancel")
+    user.until(lambda: user.frame > held_at)
+
+
+def test_a_person_who_is_about_to_leave_is_enrolled_from_their_whole_visit(start, gallery, clip):
+    user = start(clip(ADA, cast.NOBODY))
+    user.until(lambda: user.headline() == ["No face"] and not user.session.playback.playing)
+    user.pause_at(0)
+    for _ in ADA[1:]:
+        user.press("Next frame")
+    user.until(lambda: user.frame == len(ADA) - 1)
+    user.begin_enrolling("Ada")
+    user.sees("Ada is enrolled")
+    assert sum(user.dialog.ring.sectors) >= 6
+
+
+def test_one_frame_is_enough(start, gallery, clip):
+    user = start(clip(ADA[:1]))
+    user.enroll("Ada")
+    assert [person.view_count for person in gallery.people()] == [1]
+    user.until(lambda: user.headline() == ["Ada"])
+
+
+def test_nothing_starts_without_a_name_and_consent(start, gallery, clip):
+    user = start(clip(ADA[:3]))
+    user.until(lambda: user.frame)
+    user.press("Enroll")
+    user.type("Name", "  ")
+    user.press("Start")
+    user.sees("The name is blank")
+    user.type("Name", "Ada")
+    user.press("Start")
+    user.sees("tick the box if they agree")
+    assert user.session.recognizer.capture is None
+    assert names(gallery) == []
+
+
+def test_a_recording_with_no_face_says_so(start, gallery, clip):
+    user = start(clip(cast.NOBODY))
+    user.begin_enrolling("Ada")
+    user.sees("No usable face")
+    assert names(gallery) == []
+
+
+def test_a_taken_name_is_never_joined_unasked(start, gallery, clip, enroll):
+    before = enroll("Ada", ADA)
+    user = start(clip(cast.FIRST_AGAIN))
+    user.until(lambda: user.headline() == ["Ada"])
+    user.begin_enrolling("ada")
+    user.sees("Ada is already enrolled")
+    assert gallery.people() == [before]
+    user.press("Same person: add views")
+    user.sees("Ada has new views")
+    assert gallery.find("Ada").view_count > before.view_count
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"), [("Same person: add views", ["Ada"]), ("Someone else: enroll", ["Ada", "Eve"])]
+)
+def test_a_likeness_is_asked_about(start, gallery, clip, enroll, answer, expected):
+    before = enroll("Ada", ADA)
+    user = start(clip(cast.FIRST_AGAIN))
+    user.begin_enrolling("Eve")
+    user.sees("This looks like Ada")
+    assert gallery.people() == [before]
+    user.press(answer)
+    user.press("Done")
+    assert names(gallery) == expected
+    assert sum(person.view_count for person in gallery.people()) > before.view_count
+
+
+def test_live_enrollment_gives_hints_and_waits_out_a_second_face(start, gallery, kinect, frames_of):
+    kinect.show(frames_of(cast.FIRST_AND_THIRD[8:12]))
+    user = start()
+    user.until(lambda: len(user.headline()) == 2)
+    user.begin_enrolling("Ada")
+    user.sees("One person at a time")
+    kinect.show(frames_of(cast.NOBODY))
+    user.sees("Look at the sensor")
+    assert not any(user.dialog.ring.sectors)
+    kinect.show(frames_of(ADA))
+    user.sees("Ada is enrolled")
+    user.press("Done")
+    user.until(lambda: user.headline() == ["Ada"])
+
+
+@pytest.mark.parametrize("mishap", ["another person", "sensor lost", "window closed", "cancelled"])
+def test_an_interrupted_enrollment_saves_nothing(start, gallery, kinect, frames_of, mishap):
+    kinect.show(frames_of(ADA[:4]))
+    user = start()
+    user.begin_enrolling("Ada")
+    user.sees("Turn your head")
+    if mishap == "another person":
+        kinect.show(frames_of(BOB[:4]))
+        user.sees("A different person")
+    elif mishap == "sensor lost":
+        kinect.unplug()
+        user.sees("The picture stopped")
+    elif mishap == "cancelled":
+        user.keys("Esc")
+        user.until(lambda: user.dialog is None)
+    user.app.close()
+    assert names(gallery) == []
+
+
+@pytest.mark.parametrize(("mirrored", "side"), [(False, "right"), (True, "left")])
+def test_the_ring_fills_on_the_side_that_the_nose_is_seen_to_point_to(qtbot, mirrored, side):
+    ring = Ring(200)
+    qtbot.addWidget(ring)
+    ring.show_sectors([sector == 2 for sector in range(8)], front=False, mirrored=mirrored)
+    image = ring.grab().toImage()
+    ticks = {"left": image.pixelColor(6, 100), "right": image.pixelColor(193, 100)}
+    assert [where for where, color in ticks.items() if color.green() > color.red() + 50] == [side]

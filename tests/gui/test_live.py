@@ -1,0 +1,112 @@
+import numpy as np
+
+import demo_cast as cast
+from depthface.gui.pipeline.tape import recordings_folder
+from depthface.sources import open_recording
+
+ADA = cast.FIRST
+
+
+def test_a_sensor_that_is_plugged_in_takes_over_from_the_demo_for_good(start, kinect, frames_of):
+    user = start()
+    user.sees("No Kinect is attached")
+    assert "Wait for a Kinect" in user.menu("Source")
+    kinect.show(frames_of(cast.NOBODY))
+    user.until(lambda: user.window.windowTitle().startswith("Kinect V2"))
+    assert user.menu("Source")["Kinect V2"].isChecked()
+    assert not user.window.guide.isVisible()
+    user.app.close()
+
+    kinect.unplug()
+    start().sees("No sensor")
+
+
+def test_a_recording_that_the_user_chose_is_not_taken_away(start, kinect, frames_of, clip):
+    user = start(clip(ADA[:3]))
+    user.until(lambda: user.frame)
+    kinect.show(frames_of(cast.NOBODY))
+    user.sees("A Kinect V2 was plugged in")
+    assert user.session.replay
+    user.press("Use it")
+    user.until(lambda: user.session.streaming)
+
+
+def test_a_lost_sensor_clears_every_name_ends_the_visit_and_recovers(
+    start, gallery, kinect, frames_of, enroll
+):
+    enroll("Ada", ADA)
+    kinect.show(frames_of(cast.FIRST_AGAIN))
+    user = start()
+    user.until(lambda: user.headline() == ["Ada"])
+    user.until(
+        lambda: [visit for visit in gallery.history.visits() if visit.name == "Ada" and not visit.left_at]
+    )
+
+    kinect.unplug()
+    user.sees("Sensor lost")
+    assert "Ada" not in str(user.words())
+    assert (user.watch.view.shown, user.watch.explanation.matches.candidates) == (None, ())
+    user.until(lambda: all(visit.left_at for visit in gallery.history.visits()))
+
+    kinect.show(frames_of(cast.FIRST_AGAIN))
+    user.until(lambda: user.headline() == ["Ada"])
+    user.app.close()
+    visits = gallery.history.visits()
+    assert len(visits) >= 2
+    assert all(visit.left_at and not visit.interrupted for visit in visits)
+
+
+def test_live_depth_is_a_mirror_and_a_recording_is_not(start, kinect, frames_of, clip, enroll):
+    enroll("Ada", ADA)
+    pair = cast.FIRST_AND_THIRD[8:14]
+    kinect.show(frames_of(pair))
+    user = start()
+    view = user.watch.view
+
+    def side_of_ada():
+        area = view.area_of(next(face for face in view.shown.faces if face.name == "Ada"))
+        assert view.grab().toImage().pixelColor(area.center().toPoint()).lightness() > 60
+        return "left" if area.center().x() < view.width() / 2 else "right"
+
+    user.until(lambda: user.headline() == ["Unknown", "Ada"])
+    assert side_of_ada() == "right"
+    user.drop(clip(pair))
+    user.until(lambda: user.frame and user.headline() == ["Ada", "Unknown"])
+    assert side_of_ada() == "left"
+
+
+def test_recording_shows_plainly_and_keeps_what_the_sensor_sent(start, kinect, frames_of):
+    (frame,) = frames_of(cast.FIRST_AND_THIRD[:1])
+    kinect.show([frame])
+    user = start()
+    user.press("Record")
+    user.until(lambda: "Recording 0:0" in str(user.watch.view.badges) and user.session.tape.duration_s)
+    user.press("Stop recording")
+    user.press("Play it")
+    user.until(lambda: user.frame)
+
+    assert "Recording" not in str(user.watch.view.badges)
+    (path,) = recordings_folder().iterdir()
+    with open_recording(path) as recording:
+        assert np.array_equal(recording[1].depth_mm, frame.depth_mm)
+
+
+def test_a_recording_that_cannot_be_written_stops_and_says_why(start, kinect, frames_of):
+    recordings_folder().parent.mkdir(parents=True)
+    recordings_folder().touch()
+    kinect.show(frames_of(cast.NOBODY))
+    user = start()
+    user.press("Record")
+    user.sees("Cannot create")
+    assert user.window.record_button.accessibleName() == "Record"
+    assert user.session.streaming
+
+
+def test_the_doctor_is_offered_when_there_is_no_sensor(start):
+    user = start("kinect")
+    user.sees("No sensor")
+    user.press("Check the set-up")
+    user.sees("to look at")
+    user.sees("driver")
+    user.press("Copy")
+    assert user.clipboard() in user.words()

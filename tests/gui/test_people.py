@@ -1,0 +1,121 @@
+import pytest
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QLabel
+
+import demo_cast as cast
+from depthface.gallery import Gallery
+from depthface.gui.pipeline import pictures
+from depthface.recognition import Engine, enroll_from
+
+ADA, BOB = cast.FIRST, cast.SECOND
+
+
+@pytest.fixture
+def user(start, clip, enroll):
+    enroll("Ada", ADA)
+    enroll("Bob", BOB)
+    user = start(clip(cast.FIRST_AGAIN))
+    user.until(lambda: user.headline() == ["Ada"])
+    user.press("People")
+    user.sees("2 people")
+    return user
+
+
+def listed(user):
+    return [person.name for person in user.window.people.list.people]
+
+
+def test_search_and_portraits(user):
+    user.until(lambda: user.window.people.portrait.image is not None)
+    user.type("Search by name", "BO")
+    assert listed(user) == ["Bob"]
+    user.type("Search by name", "zed")
+    user.sees("Nobody by that name")
+
+
+def test_rename_refuses_a_taken_name_and_shows_any_other_as_text(user, gallery):
+    user.press("Rename")
+    user.type("Name", "bob")
+    user.press("Rename")
+    user.sees("Bob is already enrolled")
+    name = "<b>آدا</b> & 李"
+    user.type("Name", name)
+    user.press("Rename")
+    user.until(lambda: user.dialog is None and name in listed(user))
+    assert gallery.find(name)
+    user.press("Who is here")
+    user.until(lambda: user.headline() == [name])
+    assert {label.textFormat() for label in user.window.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
+
+
+def test_delete_asks_first_and_takes_the_name_off_the_screen(user, gallery):
+    user.press("Delete")
+    user.sees("Ada is erased for good")
+    user.keys("Return")
+    user.until(lambda: user.dialog is None)
+    assert gallery.find("Ada")
+
+    user.press("Delete")
+    user.sees("Ada is erased for good")
+    user.press("Delete")
+    user.until(lambda: user.dialog is None and listed(user) == ["Bob"])
+    assert gallery.find("Ada") is None
+    user.press("Who is here")
+    user.until(lambda: user.headline() == ["Unknown"])
+
+
+def test_merge(user, gallery):
+    views = sum(person.view_count for person in gallery.people())
+    user.press("Merge")
+    user.sees("Ada keeps the name, and takes over the views and visits of Bob")
+    user.press("Merge")
+    user.until(lambda: listed(user) == ["Ada"])
+    assert gallery.find("Ada").view_count == views
+
+
+def test_add_views(user, gallery):
+    before = gallery.find("Ada").view_count
+    user.press("Add views")
+    user.press("This person agrees to be recognized")
+    user.press("Start")
+    user.sees("Ada has new views")
+    assert gallery.find("Ada").view_count > before
+
+
+def test_a_change_from_the_command_line_shows(user, enroll):
+    enroll("Cy", cast.THIRD)
+    user.until(lambda: listed(user) == ["Ada", "Bob", "Cy"])
+
+
+def test_thats_not_me_removes_the_view_that_matched(start, gallery, clip, enroll):
+    bob = enroll("Bob", ADA[:18])
+    views = gallery.view_ids(bob.id)
+    user = start(clip(ADA[6:7]))
+    user.until(lambda: user.headline() == ["Bob"])
+    user.press("That’s not me")
+    user.press("Remove the view")
+    user.until(lambda: user.dialog is None)
+    assert gallery.view_ids(bob.id) == [views[0], views[2]]
+
+
+def test_removing_the_only_view_takes_the_name_away(start, clip, enroll):
+    enroll("Bob", ADA[:1])
+    user = start(clip(ADA[:1]))
+    user.press("That’s not me")
+    user.sees("It is their only one")
+    user.press("Remove the view")
+    user.until(lambda: user.headline() == ["Unknown"])
+
+
+def test_a_long_list_draws_only_the_portraits_in_view(start, clip, frames_of, monkeypatch):
+    many = Gallery.temporary()
+    enrollment = enroll_from(Engine(many), frames_of(ADA[:1]), guided=False)
+    for number in range(300):
+        enrollment.save(f"Person {number:03}")
+    user = start(clip(cast.NOBODY), many)
+    drawn, draw = [], pictures.portrait
+    monkeypatch.setattr(pictures, "portrait", lambda view: drawn.append(view) or draw(view))
+    user.press("People")
+    user.sees("300 people")
+    user.until(lambda: len(drawn) > 5 and user.app.library.disk.idle)
+    assert len(drawn) < 50

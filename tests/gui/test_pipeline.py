@@ -1,0 +1,82 @@
+import threading
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from PyQt6.QtCore import QObject
+
+from depthface.frame import KINECT_V2, Frame
+from depthface.gui.pipeline import pictures
+from depthface.gui.pipeline.feeds import Replay
+from depthface.gui.pipeline.worker import Worker
+from depthface.sources import open_recording, write_folder
+
+
+@pytest.fixture
+def worker(qapp):
+    owner = QObject()
+    worker = Worker("test", pytest.fail, owner)
+    yield worker
+    worker.close()
+
+
+def test_only_the_newest_request_on_a_topic_is_answered(worker, qtbot):
+    begun, release, ran, answers = threading.Event(), threading.Event(), [], []
+    worker.submit(lambda: begun.set() or release.wait(), answers.append, topic="search")
+    begun.wait()
+    for number in range(100):
+        worker.submit(lambda number=number: ran.append(number) or number, answers.append, topic="search")
+    release.set()
+    qtbot.waitUntil(lambda: worker.idle)
+    assert ran == answers == [99]
+
+
+def test_closing_finishes_every_change(worker):
+    saved = []
+    for number in range(100):
+        worker.submit(lambda number=number: saved.append(number))
+    worker.close()
+    assert saved == list(range(100))
+
+
+@pytest.fixture(scope="module")
+def counting(tmp_path_factory):
+    """Twenty frames, each filled with 1000 and its index."""
+    path = tmp_path_factory.mktemp("counting") / "frames"
+    write_folder(path, (Frame(np.full((48, 64), 1000 + index, np.uint16), KINECT_V2) for index in range(20)))
+    with open_recording(path) as recording:
+        yield recording
+
+
+@given(st.lists(st.tuples(st.sampled_from(["seek", "scrub", "step"]), st.integers(-3, 25), st.booleans())))
+def test_a_replay_ends_on_the_frame_asked_for_and_marks_every_jump(counting, orders):
+    replay, expected, shots = Replay(counting), 0, []
+
+    def take():
+        shots.append(replay.next())
+        replay.taken()
+
+    for order, number, one_shot_first in orders:
+        if one_shot_first and (not shots or not shots[-1].shown):
+            take()
+        if order == "step":
+            number = 1 if number % 2 else -1
+        expected = min(max(expected + number if order == "step" else number, 0), 19)
+        getattr(replay, order)(number)
+    assert replay.position == expected
+    replay.seek(expected)
+    take()
+    while not shots[-1].shown:
+        take()
+    assert shots[-1].frame.depth_mm[0, 0] == 1000 + expected
+    for before, shot in zip(shots, shots[1:], strict=False):
+        assert shot.jumped or shot.index == before.index + 1
+
+
+@given(arrays(np.uint16, array_shapes(min_dims=2, max_dims=2, max_side=40)))
+def test_any_depth_can_be_drawn(depth_mm):
+    picture = pictures.depth_picture(Frame(depth_mm, KINECT_V2))
+    assert picture.shape == (*depth_mm.shape, 4)
+    assert (picture[..., 3] == 255).all()

@@ -1,0 +1,195 @@
+import shutil
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PyQt6.QtCore import QPoint, Qt
+from PyQt6.QtTest import QTest
+
+import demo_cast as cast
+from depthface.frame import Frame
+from depthface.gui.widgets.looks import LOOKS
+from depthface.recognition import State
+from depthface.sources import write_folder
+from gui.user import LEFT
+
+ADA, BOB = cast.FIRST, cast.SECOND
+
+
+def test_states_differ_by_more_than_color():
+    assert set(LOOKS) == set(State)
+    assert len({look.icon for look in LOOKS.values()}) == len({look.line for look in LOOKS.values()}) == 4
+
+
+def test_no_face_checking_unknown_and_unusable_each_have_their_words(start, tmp_path, frames_of):
+    near = frames_of(BOB[:8])
+    # The same head, twice as far away.
+    far = [
+        Frame(np.where(each.depth_mm > 0, each.depth_mm + 1000, 0)[::2, ::2].astype(np.uint16), each.camera)
+        for each in near
+    ]
+    far = [replace(each, depth_mm=np.pad(each.depth_mm, ((106, 106), (128, 128)))) for each in far]
+    empty = frames_of(cast.NOBODY)
+    write_folder(tmp_path / "walk", [*empty, *near, *empty, *far])
+    user = start(tmp_path / "walk")
+    seen = []
+    for index in (0, len(empty), len(empty) + 7, 2 * len(empty) + 15):
+        user.pause_at(index)
+        seen += user.headline()
+    assert seen == ["No face", "Checking…", "Unknown", "Come closer"]
+
+
+def test_the_explanation_follows_the_chosen_face(start, clip, enroll):
+    enroll("Ada", ADA)
+    enroll("Cy", cast.THIRD)
+    user = start(clip(cast.FIRST_AND_THIRD))
+    user.pause_at(14)
+    view, explanation = user.watch.view, user.watch.explanation
+    assert user.headline() == ["Ada", "Cy"]
+    for face in view.shown.faces:
+        QTest.mouseClick(view.viewport(), LEFT, pos=view.area_of(face).center().toPoint())
+        user.until(lambda name=face.name: explanation.matches.candidates[0].name == name)
+        assert explanation.plot.curve.getData()[1][-1] == pytest.approx(face.evidence)
+        assert explanation.plot.threshold.value() == pytest.approx(face.threshold)
+    QTest.keyClick(view, Qt.Key.Key_Return)
+    user.until(lambda: explanation.matches.candidates[0].name == view.shown.faces[0].name)
+
+
+def test_the_slider_fades_grad_cam_and_the_3d_face_turns(start, clip, enroll):
+    enroll("Ada", ADA)
+    user = start(clip(cast.FIRST_AGAIN))
+    user.pause_at(8)
+    explanation = user.watch.explanation
+    assert explanation.normals.image is not None
+
+    def redness():
+        image = explanation.heat_map.grab().toImage()
+        colors = [image.pixelColor(x, y) for x in range(30, 75, 5) for y in range(20, 85, 5)]
+        return max(color.red() - color.blue() for color in colors)
+
+    QTest.keyClick(explanation.opacity, Qt.Key.Key_End)
+    assert redness() > 100
+    QTest.keyClick(explanation.opacity, Qt.Key.Key_Home)
+    assert redness() < 50
+
+    solid, first = explanation.solid, explanation.solid.image
+    QTest.mousePress(solid, LEFT, pos=QPoint(70, 50))
+    QTest.mouseMove(solid, QPoint(30, 50))
+    QTest.mouseRelease(solid, LEFT, pos=QPoint(30, 50))
+    user.until(lambda: solid.image != first)
+    for _ in range(4):
+        QTest.keyClick(solid, Qt.Key.Key_Right)
+    user.until(lambda: solid.image == first)
+
+
+def test_stepping_seeking_and_playing_to_the_end(start, clip):
+    user = start(clip(ADA[:30], fps=30))
+    user.pause_at(10)
+    for keys, expected in ((".", 11), (".", 12), (",", 11)):
+        user.keys(keys)
+        user.until(lambda expected=expected: user.frame == expected)
+    user.sees("frame 12")
+    timeline = user.watch.transport.timeline
+    QTest.mouseClick(timeline, LEFT, pos=QPoint(timeline.width() // 2, 10))
+    user.until(lambda: user.frame in (14, 15))
+    user.keys("Space")
+    user.until(lambda: user.frame == 29)
+    user.press("Play")
+    user.until(lambda: user.frame < 29)
+
+
+def test_loop_and_speed(start, clip):
+    user = start(clip(ADA[:30], fps=30))
+    user.pause_at(0)
+    shown = []
+    user.session.scene_changed.connect(lambda: shown.append(user.frame))
+    user.press("Loop")
+    user.pick("Speed", "4×")
+    user.press("Play")
+    user.until(lambda: shown != sorted(shown))
+    assert set(shown) <= {*range(0, 30, 4), 29}
+
+
+def test_dropped_files_open_and_become_recent(start, clip, tmp_path):
+    first, second = (shutil.copytree(clip(ADA[:3]), tmp_path / name) for name in ("R&D", "two"))
+    user = start("demo")
+    user.drop(first)
+    user.until(lambda: user.window.windowTitle().startswith("R&D"))
+    user.drop(*second.glob("*.png"))
+    user.until(lambda: user.window.windowTitle().startswith("two"))
+    user.app.close()
+
+    user = start("demo")
+    recent = [action for text, action in user.menu("Source").items() if tmp_path.name in text]
+    assert [action.iconText().split()[0] for action in recent] == ["two", "R&D"]
+    recent[1].trigger()
+    user.until(lambda: user.window.windowTitle().startswith("R&D"))
+
+
+def test_a_bad_file_is_explained_and_what_was_playing_goes_on(start, tmp_path):
+    (tmp_path / "empty.mkv").touch()
+    user = start("demo")
+    user.until(lambda: user.frame)
+    user.keys("Ctrl+O")
+    user.choose_file(tmp_path / "empty.mkv")
+    user.sees("is empty")
+    frame = user.frame
+    user.until(lambda: user.frame != frame)
+
+
+def test_a_missing_source_says_what_to_do_next(start, tmp_path):
+    user = start(tmp_path / "gone")
+    user.sees("does not exist")
+    user.press("Play the demo")
+    user.until(lambda: user.frame)
+
+
+def test_a_damaged_frame_pauses_playback_which_can_go_on(start, clip, tmp_path):
+    folder = shutil.copytree(clip(ADA[:6]), tmp_path / "damaged")
+    damaged = sorted(folder.glob("*.png"))[3]
+    damaged.write_bytes(damaged.read_bytes()[:100])
+    user = start(folder)
+    user.sees(damaged.name)
+    user.press("Play")
+    user.until(lambda: user.frame == 5)
+
+
+def test_the_window_answers_while_recognition_and_the_disk_are_stuck(start, clip):
+    user = start(clip(ADA[:30], fps=30))
+    user.pause_at(0)
+    release = threading.Event()
+    try:
+        for worker in (user.session.recognition, user.app.library.disk):
+            worker.submit(release.wait)
+        for index in (20, 5, 12):
+            user.watch.transport.timeline.setValue(index)
+        user.press("History")
+        user.press("People")
+        user.sees("Nobody is enrolled yet")
+        shown = []
+        user.session.scene_changed.connect(lambda: shown.append(user.frame))
+    finally:
+        release.set()
+    user.until(lambda: shown)
+    assert shown == [12]
+
+
+def test_new_weights_update_the_gallery_behind_a_bar_that_can_be_cancelled(
+    start, gallery, clip, enroll, monkeypatch
+):
+    ada = enroll("Ada", ADA)
+    views = [gallery.view(view_id) for view_id in gallery.view_ids(ada.id)]
+    gallery.forget(ada.id)
+    gallery.enroll("Ada", views, "older weights", np.ones((len(views), 4), np.float32))
+    release, save = threading.Event(), gallery.save_embeddings
+    monkeypatch.setattr(gallery, "save_embeddings", lambda *batch: release.wait() and save(*batch))
+    user = start(clip(cast.FIRST_AGAIN))
+    try:
+        user.sees("Updating the gallery")
+        user.press("Cancel")
+        user.sees("Nothing is lost")
+    finally:
+        release.set()
+    user.press("Try again")
+    user.until(lambda: user.headline() == ["Ada"])
