@@ -1,12 +1,12 @@
 """`depthface doctor`"""
 
 import argparse
-from typing import Any
 
+from depthface.cli.gallery_options import Commands
 from depthface.errors import DepthfaceError
 
 
-def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
+def add_parser(commands: Commands) -> None:
     parser = commands.add_parser(
         "doctor",
         help="check the sensor, its driver and the window's libraries",

@@ -5,9 +5,11 @@ import math
 import signal
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from depthface.cli.gallery_options import Commands
 from depthface.cli.source_options import SOURCE_HELP, add_source_options, open_from_args
+from depthface.cli.terminal import counted
 from depthface.errors import DepthfaceError
 
 if TYPE_CHECKING:
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
 _ROUNDING_S = 1e-6
 
 
-def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
+def add_parser(commands: Commands) -> None:
     parser = commands.add_parser(
         "record",
         help="record depth into one lossless file",
@@ -65,5 +67,4 @@ def _record(source: "Source", recorder: "Recorder", seconds: float) -> None:
 
 
 def _summary(recorder: "Recorder") -> str:
-    count = recorder.frame_count
-    return f"{count} frame{'s' * (count != 1)} ({recorder.duration_s:.1f} s)"
+    return f"{counted(recorder.frame_count, 'frame')} ({recorder.duration_s:.1f} s)"

@@ -1,9 +1,10 @@
 """The options that every command with a SOURCE shares."""
 
 import argparse
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from depthface.cli.terminal import tell
 
 if TYPE_CHECKING:
     from depthface.sources import ReadOptions, Source
@@ -42,5 +43,5 @@ def open_from_args(args: argparse.Namespace, spec: str | Path | None = None) -> 
 
     source = open_source(args.source if spec is None else spec, read_options(args))
     for note in source.notes:
-        print(f"note: {note}", file=sys.stderr)
+        tell(f"note: {note}")
     return source

@@ -1,7 +1,7 @@
 """Compresses frames into the recorder's format."""
 
 import os
-from contextlib import suppress
+from collections.abc import Callable
 from fractions import Fraction
 from typing import BinaryIO
 
@@ -24,14 +24,45 @@ _MUXER_OPTIONS = {
 _ENCODER_OPTIONS = {"level": "1", "coder": "range_def", "context": "0", "g": "1"}
 
 
-class Writer:
-    """After a failure it writes nothing more, so that the file has no gap."""
+class _Disk:
+    """Keeps failures from PyAV, which prints them. After one it writes nothing, so the file has no gap."""
 
-    def __init__(self, file: BinaryIO, first: Frame, simulated: bool) -> None:
+    def __init__(self, file: BinaryIO) -> None:
         self._file = file
-        self._failed = False
+        self._failure: OSError | None = None
+
+    def write(self, data: bytes) -> int:
+        self._attempt(lambda: self._file.write(data))
+        return len(data)
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._attempt(lambda: self._file.seek(offset, whence))
+        return self.tell()
+
+    def tell(self) -> int:
+        return self._file.tell()
+
+    def commit(self, *, durably: bool) -> None:
+        """Raises the first failure, if there was one."""
+        self._attempt(self._file.flush)
+        if durably:
+            self._attempt(lambda: os.fsync(self._file.fileno()))
+        if self._failure:
+            raise self._failure
+
+    def _attempt(self, action: Callable[[], object]) -> None:
+        try:
+            if not self._failure:
+                action()
+        except OSError as error:
+            self._failure = error
+
+
+class Writer:
+    def __init__(self, file: BinaryIO, first: Frame, simulated: bool) -> None:
+        self._disk = _Disk(file)
         self._time_ms = -1
-        self._container = av.open(file, "w", "matroska", container_options=_MUXER_OPTIONS)
+        self._container = av.open(self._disk, "w", "matroska", container_options=_MUXER_OPTIONS)
         self._container.metadata[recorded.TAG] = recorded.tag_text(first.camera, simulated)
         video = self._container.add_stream(recorded.CODEC, _FPS, _ENCODER_OPTIONS)
         assert isinstance(video, av.VideoStream)
@@ -44,9 +75,6 @@ class Writer:
         self._stamps.metadata["title"] = "frame number and seconds"
 
     def write(self, number: int, frame: Frame) -> None:
-        if self._failed:
-            return
-        self._failed = True
         self._time_ms = max(round(frame.time_s * 1000), self._time_ms + 1)
         picture = av.VideoFrame.from_ndarray(frame.depth_mm, recorded.PIXEL_FORMAT)
         text = av.Packet(stamp(number, frame.time_s))
@@ -55,16 +83,8 @@ class Writer:
         picture.time_base = text.time_base = _MILLISECOND
         text.duration = 1000 // _FPS
         self._container.mux([*self._video.encode(picture), text])
-        self._file.flush()
-        if number % _FPS == 0:
-            os.fsync(self._file.fileno())
-        self._failed = False
+        self._disk.commit(durably=number % _FPS == 0)
 
     def close(self) -> None:
-        if self._failed:
-            with suppress(OSError, av.FFmpegError):
-                self._container.close()
-        else:
-            self._container.close()
-            self._file.flush()
-            os.fsync(self._file.fileno())
+        self._container.close()
+        self._disk.commit(durably=True)
