@@ -14,7 +14,7 @@ from depthface.sources.formats.clusters import MAX_CLUSTER_BYTES, stamp
 _FPS = 30
 _MILLISECOND = Fraction(1, 1000)
 # One cluster for each frame, with a checksum, handed to the system as soon as the next one starts.
-_MUXER_OPTIONS = {
+MUXER_OPTIONS = {
     "cluster_time_limit": "0",
     "cluster_size_limit": str(MAX_CLUSTER_BYTES),
     "write_crc32": "1",
@@ -62,7 +62,7 @@ class Writer:
     def __init__(self, file: BinaryIO, first: Frame, simulated: bool) -> None:
         self._disk = _Disk(file)
         self._time_ms = -1
-        self._container = av.open(self._disk, "w", "matroska", container_options=_MUXER_OPTIONS)
+        self._container = av.open(self._disk, "w", "matroska", container_options=MUXER_OPTIONS)
         self._container.metadata[recorded.TAG] = recorded.tag_text(first.camera, simulated)
         video = self._container.add_stream(recorded.CODEC, _FPS, _ENCODER_OPTIONS)
         assert isinstance(video, av.VideoStream)
