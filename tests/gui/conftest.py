@@ -73,8 +73,13 @@ def kinect(monkeypatch):
 
 
 @pytest.fixture
-def start(qtbot, gallery, kinect):
+def start(kinect, start_with_real_drivers):
     """Opens the window, with no sensor unless the test plugs `kinect` in."""
+    return start_with_real_drivers
+
+
+@pytest.fixture
+def start_with_real_drivers(qtbot, gallery):
     apps = []
 
     def open_window(source=None, gallery=gallery):

@@ -1,4 +1,4 @@
-"""A Kinect V2 that shows whatever it is told to. Only the driver's process is replaced: the `Sensor` is real."""
+"""A Kinect V2 that shows what it is told to. Only the driver's process is replaced: the `Sensor` is real."""
 
 import itertools
 import threading

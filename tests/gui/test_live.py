@@ -108,5 +108,4 @@ def test_the_doctor_is_offered_when_there_is_no_sensor(start):
     user.press("Check the set-up")
     user.sees("to look at")
     user.sees("driver")
-    user.press("Copy")
-    assert user.clipboard() in user.words()
+    user.sees("Plug in")

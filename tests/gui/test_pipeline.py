@@ -1,4 +1,5 @@
 import threading
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -71,7 +72,7 @@ def test_a_replay_ends_on_the_frame_asked_for_and_marks_every_jump(counting, ord
     while not shots[-1].shown:
         take()
     assert shots[-1].frame.depth_mm[0, 0] == 1000 + expected
-    for before, shot in zip(shots, shots[1:], strict=False):
+    for before, shot in pairwise(shots):
         assert shot.jumped or shot.index == before.index + 1
 
 

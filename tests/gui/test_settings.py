@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QHeaderView, QLineEdit, QSlider
@@ -67,6 +69,25 @@ def test_backup_and_restore(start, gallery, clip, enroll, tmp_path):
         user.sees(outcome)
     user.press("Who is here")
     user.until(lambda: user.headline() == ["Ada"])
+
+
+def test_a_long_job_shows_progress_and_can_be_cancelled(start, gallery, enroll, tmp_path):
+    enroll("Ada", cast.FIRST[:1])
+    user = start("demo")
+    release = threading.Event()
+    user.app.library.disk.submit(release.wait)
+    try:
+        user.menu("People")["Back up"].trigger()
+        user.choose_file(tmp_path / "people.dfbackup")
+        user.type("Passphrase", "correct horse")
+        user.type("Passphrase again", "correct horse")
+        user.press("Back up")
+        user.sees("Backing up")
+        user.press("Cancel")
+    finally:
+        release.set()
+    user.until(lambda: user.app.library.disk.idle)
+    assert list(tmp_path.iterdir()) == [gallery.path]
 
 
 def test_every_control_has_a_name_and_takes_the_keyboard(start):

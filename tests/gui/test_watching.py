@@ -175,6 +175,20 @@ def test_the_window_answers_while_recognition_and_the_disk_are_stuck(start, clip
     assert shown == [12]
 
 
+def test_a_live_name_does_not_outlast_a_stall(start, kinect, frames_of, enroll):
+    enroll("Ada", ADA)
+    kinect.show(frames_of(cast.FIRST_AGAIN))
+    user = start()
+    user.until(lambda: user.headline() == ["Ada"])
+    release = threading.Event()
+    user.session.recognition.submit(release.wait)
+    try:
+        user.until(lambda: user.headline() == [])
+    finally:
+        release.set()
+    user.until(lambda: user.headline() == ["Ada"])
+
+
 def test_new_weights_update_the_gallery_behind_a_bar_that_can_be_cancelled(
     start, gallery, clip, enroll, monkeypatch
 ):

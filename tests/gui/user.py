@@ -135,7 +135,3 @@ class User:
         self.sees("Enter the PIN")
         self.type("PIN", pin)
         self.press("OK")
-
-    @staticmethod
-    def clipboard():
-        return QApplication.clipboard().text()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PyQt6.QtCore import QEvent, QMimeData, Qt, pyqtSignal
+from PyQt6.QtCore import QEvent, QMimeData, QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QImage
 from PyQt6.QtWidgets import QMainWindow, QMenu, QWidget
 
@@ -73,7 +73,8 @@ class Window(QMainWindow):
         self._add_menus()
         self.show_page(self.watch)
         self.watch.setFocus()
-        self.resize(1180, 680)
+        room = sure(self.screen()).availableSize()
+        self.resize((room * 0.7).expandedTo(QSize(1180, 700)).boundedTo(room - QSize(20, 48)))
 
     @property
     def page(self) -> QWidget:

@@ -58,11 +58,13 @@ class Choosing(Flow):
             self._open(source)
 
     def choose(self, spec: str | Path) -> None:
-        if not self.lock.locked:
-            self._chosen = True
-            self.window.notice.hide()
-            self.window.show_page(self.window.watch)
-            self._open(spec)
+        self.lock.guard("change the source", partial(self._switch_to, spec))
+
+    def _switch_to(self, spec: str | Path) -> None:
+        self._chosen = True
+        self.window.notice.hide()
+        self.window.show_page(self.window.watch)
+        self._open(spec)
 
     def _open(self, spec: str | Path) -> None:
         """What is playing goes on until the new source has opened, and stays if it does not."""

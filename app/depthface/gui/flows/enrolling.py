@@ -31,7 +31,7 @@ class Enrolling(Flow):
         )
 
     def _begin(self, person: Person | None = None) -> None:
-        if self.session.scene is None:
+        if not self.session.has_frames:
             self.window.notice.tell("Enrolling needs a picture. Plug in a Kinect or open a recording first.")
         else:
             _Attempt(self.context, person)
@@ -44,6 +44,7 @@ class _Attempt(Flow):
         self.dialog = EnrollDialog(context.window, person.name if person else None, context.library.is_demo)
         super().__init__(context, self.dialog)
         self._person = person
+        self._feed = sure(self.session.feed)
         self._name = ""
         self._capture: Capture | None = None
         self._saved: Person | None = None
@@ -94,7 +95,7 @@ class _Attempt(Flow):
         if replay := self.session.replay:
             replay.seek(self._where_to_start(replay.position, replay.frames), run_up=False)
         # A shot that is already on its way is of an earlier take, and the capture passes it over.
-        capture.take = sure(self.session.feed).take
+        capture.take = self._feed.take
         self._capture = self.session.recognizer.capture = capture
         self.session.steer(enrolling=True)
 
@@ -126,10 +127,10 @@ class _Attempt(Flow):
 
     def _notice_trouble(self) -> None:
         session = self.session
-        if self._capture and not (session.playback.enrolling and (session.replay or session.streaming)):
+        if session.feed is not self._feed:
+            self.dialog.reject()
+        elif self._capture and not (session.playback.enrolling and session.has_frames):
             self._fail("The picture stopped before the end. Try again when it is back.")
-        elif self._capture and session.halted:
-            self._fail(session.halted)
 
     def _stop(self) -> Capture | None:
         capture, self._capture = self._capture, None

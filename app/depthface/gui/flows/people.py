@@ -45,10 +45,11 @@ class People(Flow):
     def _merge(self, person: Person) -> None:
         gallery, contents = self.library.gallery, self.library.contents
         search, others = search_field("Search by name"), PeopleList(self.library.portrait)
-        others.setFixedHeight(250)
+        others.setFixedHeight(210)
 
         def show_others() -> None:
-            others.show_people([other for other in contents.search(search.text()) if other.id != person.id])
+            found = [other for other in contents.search(search.text()) if other.id != person.id]
+            others.show_people(found, or_first=len(found) == 1)
 
         def describe() -> None:
             other = others.chosen
@@ -57,7 +58,7 @@ class People(Flow):
                 f"{person.name} keeps the name, and takes over the views and visits of {other.name}. "
                 "This cannot be undone."
                 if other
-                else "Nobody else has that name."
+                else f"Choose the other entry for {person.name}. Merge only entries that are one person."
             )
 
         def merge() -> None:

@@ -27,9 +27,8 @@ class Watching(Flow):
         page.cancel.clicked.connect(self.lock.guarded("stop the update", self._cancel_update))
 
         explanation.opacity.setValue(self.settings.heat_percent)
-        explanation.opacity.valueChanged.connect(
-            lambda percent: setattr(self.settings, "heat_percent", percent)
-        )
+        for moved in (explanation.opacity.valueChanged, explanation.opacity.sliderReleased):
+            moved.connect(self._remember_opacity)
         self.commands.explanation.setChecked(self.settings.show_explanation)
         for signal in (self.commands.explanation.triggered, self.lock.changed, self.window.page_changed):
             signal.connect(self._place_explanation)
@@ -40,6 +39,10 @@ class Watching(Flow):
         timer.timeout.connect(self._show_state)
         timer.start(250)
         self._show_scene()
+
+    def _remember_opacity(self) -> None:
+        if not (slider := self.page.explanation.opacity).isSliderDown():
+            self.settings.heat_percent = slider.value()
 
     def _place_explanation(self) -> None:
         """It stays out of full screen, where it would show a stranger the names of those they resemble."""
@@ -77,7 +80,9 @@ class Watching(Flow):
             page.show_picture()
         elif isinstance(feed, Live) and feed.problem:
             lost = feed.status is SensorStatus.LOST
-            detail = f"{feed.problem}\nThe picture appears by itself once the sensor works."
+            # A button stands for that command.
+            problem = feed.problem.partition("`depthface doctor`")[0]
+            detail = f"{problem}\nThe picture appears by itself once the sensor works."
             ways_out = () if self.lock.locked else page.ways_out
             page.show_obstacle(
                 "sensor", "Sensor lost" if lost else "No sensor", detail, *ways_out, color="warning"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PyQt6.QtGui import QImage
 
 from depthface.face.face_map import HEAD_CENTER_MM, FaceMap, draw_face_map
-from depthface.frame import Floats, Frame
+from depthface.frame import KINECT_V2, KINECT_V2_SHAPE, Floats, Frame
 from depthface.gui.pipeline.scene import Picture, Scene
 from depthface.pose import Pose, View, rotation
 
@@ -120,6 +120,16 @@ def relief(face_map: FaceMap, mirrored: bool = False) -> QImage:
 
 def portrait(view: View) -> QImage:
     return relief(draw_face_map(view.frame, view.pose, _FINE))
+
+
+def warm_up() -> None:
+    """Compiles the drawing of faces now, or the picture would freeze when the first person walks in."""
+    portrait(
+        View(
+            Frame(np.zeros(KINECT_V2_SHAPE, np.uint16), KINECT_V2),
+            Pose.facing_sensor(np.array([0.0, 0.0, 800.0])),
+        )
+    )
 
 
 def turned_face(view: View, yaw_deg: float, pitch_deg: float, mirrored: bool) -> QImage:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
+from depthface.errors import DepthfaceError
 from depthface.face.hints import Hint
 from depthface.gallery import Gallery, History
 from depthface.gui.pipeline import pictures
@@ -24,7 +25,6 @@ class Viewing:
     """What the user wants explained."""
 
     explain: bool = True
-    # The nearest face stands in while this track is not in view.
     track: int | None = None
     turn_deg: tuple[float, float] = (-25.0, 0.0)
 
@@ -61,17 +61,21 @@ class Recognizer:
         self._engine: Engine | None = None
         self._take: int | None = None
         self._scene: Scene | None = None
+        self._focus: int | None = None
         self._trails: dict[int, deque[tuple[float, float]]] = {}
+        # The track that is alone in range, and the frame since which it has been.
         self._alone: tuple[int, int | None] | None = None
 
     @property
     def engine(self) -> Engine:
-        assert self._engine is not None
+        if self._engine is None:
+            raise DepthfaceError("Recognition has stopped. The main view says why.")
         return self._engine
 
     def load(self, gallery: Gallery, stills: bool, progress: Progress) -> None:
         self.unload()
         self._engine = Engine(gallery, stills=stills, progress=progress)
+        pictures.warm_up()
 
     def unload(self) -> None:
         self._engine = self.capture = None
@@ -108,7 +112,16 @@ class Recognizer:
         scene = self._scene
         if scene is None or not scene.faces:
             return scene
-        focus = next((face for face in scene.faces if face.track == viewing.track), scene.faces[0])
+        # The chosen face, or else the one from before: two people side by side take turns at being nearest.
+        focus = min(
+            scene.faces,
+            key=lambda face: (
+                face.track != viewing.track,
+                face.hint is Hint.TOO_FAR,
+                face.track != self._focus,
+            ),
+        )
+        self._focus = focus.track
         reasons = self._reasons(scene, focus, viewing) if viewing.explain else None
         return replace(scene, focus=focus, reasons=reasons)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
 from depthface.errors import DepthfaceError
 from depthface.gallery import Gallery
@@ -21,6 +21,9 @@ from depthface.gui.pipeline.scene import Scene
 from depthface.gui.pipeline.tape import Tape
 from depthface.gui.pipeline.worker import Cancelled, Newest, Progress, Worker
 from depthface.sources import Recording, Sensor, SensorStatus
+
+# If recognition stalls, a live picture and its names stay up for no longer than this.
+LIVE_SCENE_MS = 2000
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,9 @@ class Session(QObject):
         self._reading = Worker("source", self.failed.emit, self)
         self._library = library
         self._loaded: tuple[Gallery, bool] | None = None
+        self._expiry = QTimer(self)
+        self._expiry.setSingleShot(True)
+        self._expiry.timeout.connect(lambda: self._show(None))
         self._scenes = Newest[Scene](self)
         self._scenes.ready.connect(self._pull_scene)
         self._status_changed.connect(self._follow_status)
@@ -79,6 +85,10 @@ class Session(QObject):
     @property
     def streaming(self) -> bool:
         return isinstance(self.feed, Live) and self.feed.status is SensorStatus.STREAMING
+
+    @property
+    def has_frames(self) -> bool:
+        return (self.replay is not None or self.streaming) and self.halted is None
 
     @property
     def sensor_kind(self) -> str | None:
@@ -173,6 +183,10 @@ class Session(QObject):
 
     def _show(self, scene: Scene | None) -> None:
         self.scene = scene
+        if scene and scene.shot.live:
+            self._expiry.start(LIVE_SCENE_MS)
+        else:
+            self._expiry.stop()
         self.scene_changed.emit()
 
     def _pull_scene(self) -> None:

@@ -20,7 +20,6 @@ class Tape:
     """The file is made with the first frame."""
 
     def __init__(self) -> None:
-        self.path = recordings_folder() / f"{datetime.now():%Y-%m-%d %H.%M.%S}{RECORDING_SUFFIX}"
         self.duration_s = 0.0
         self._lock = threading.Lock()
         self._recorder: Recorder | None = None
@@ -40,13 +39,16 @@ class Tape:
         if self._recorder is None:
             return None
         self._recorder.close()
-        return self.path
+        return self._recorder.path
 
     def _create(self) -> Recorder:
+        folder, stem = recordings_folder(), f"{datetime.now():%Y-%m-%d %H.%M.%S}"
         try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise DepthfaceError(
-                f"Cannot create {self.path.parent}: {error.strerror}. Make that folder writable."
+                f"Cannot create {folder}: {error.strerror}. Make that folder writable."
             ) from error
-        return Recorder(self.path)
+        while (path := folder / f"{stem}{RECORDING_SUFFIX}").exists():
+            stem += "+"
+        return Recorder(path)

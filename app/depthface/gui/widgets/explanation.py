@@ -10,10 +10,11 @@ from PyQt6.QtWidgets import QFrame, QLayout, QSlider, QWidget
 
 from depthface.gui import theme
 from depthface.gui.pipeline.scene import TRAIL_S, Scene
+from depthface.gui.widgets.looks import caption
 from depthface.gui.widgets.parts import SPRING, Line, Portrait, column, draw_portrait, label, row
 from depthface.recognition.results import Candidate
 
-_TILE = 104
+_TILE, _LARGEST_TILE = 104, 176
 
 
 class HeatMap(Portrait):
@@ -168,11 +169,12 @@ class EvidencePlot(pg.GraphicsView):  # type: ignore[misc]
         self.threshold.setValue(threshold or 0)
 
     def _take_colors(self) -> None:
-        colors = theme.colors()
+        # pyqtgraph's pens are in the screen's own pixels.
+        colors, pixel = theme.colors(), self.devicePixelRatio()
         self.setBackground(colors.window)
-        self.curve.setPen(pg.mkPen(colors.accent, width=2))
+        self.curve.setPen(pg.mkPen(colors.accent, width=2 * pixel))
         self._now.setBrush(colors.accent)
-        self.threshold.setPen(pg.mkPen(colors.muted, style=Qt.PenStyle.DashLine))
+        self.threshold.setPen(pg.mkPen(colors.muted, width=pixel, style=Qt.PenStyle.DashLine))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and "_now" in vars(self):
@@ -203,6 +205,7 @@ class Explanation(QFrame):
         self.opacity.valueChanged.connect(self.heat_map.set_percent)
         self.matches = Matches(portrait_of)
         self.plot = EvidencePlot()
+        self.whose = Line(role="caption")
         self.verdict = Line(role="caption")
         tiles = row(
             _tile(
@@ -215,7 +218,7 @@ class Explanation(QFrame):
         )
         self.setLayout(
             column(
-                label("What the sensor sees", "heading"),
+                row(label("What the sensor sees", "heading"), SPRING, self.whose),
                 tiles,
                 row(label("Highlight", "muted"), self.opacity, spacing=12),
                 label("Best matches", "heading"),
@@ -227,11 +230,18 @@ class Explanation(QFrame):
                 grow=self.plot,
             )
         )
-        self.setFixedWidth(3 * _TILE + 46)
+        self.set_tile_size(_TILE)
+
+    def set_tile_size(self, size: int) -> None:
+        size = min(max(size, _TILE), _LARGEST_TILE)
+        for tile in (self.normals, self.heat_map, self.solid):
+            tile.setFixedSize(size, size)
+        self.setFixedWidth(3 * size + 46)
 
     def show_scene(self, scene: Scene | None, anyone_enrolled: bool) -> None:
         nothing = "Matches show when a face is in clear view."
         instead = nothing if anyone_enrolled else "Enroll someone to see matches."
+        self.whose.setText(caption(scene.focus) if scene and scene.focus and len(scene.faces) > 1 else "")
         if scene and scene.focus and scene.reasons:
             face, reasons = scene.focus, scene.reasons
             self._show_pictures(reasons.normals, reasons.relief, reasons.heat, reasons.solid)

@@ -64,6 +64,7 @@ class Headline(QWidget):
         self.setLayout(layout)
         for entry in self.entries:
             entry.disowned.connect(self.disowned)
+            layout.setStretchFactor(entry, 1)
         self.set_large(False)
         self.show_faces((), mirrored=False, anyone_enrolled=False)
 
@@ -72,6 +73,7 @@ class Headline(QWidget):
         self.setFixedHeight(116 if large else 64)
         for entry in self.entries:
             entry.glyph.setFixedSize(*[76 if large else 44] * 2)
+            set_role(entry.detail, "subposter" if large else "muted")
             set_role(entry.title, "poster" if large else "headline")
 
     def show_faces(self, faces: Sequence[Face], mirrored: bool, anyone_enrolled: bool) -> None:

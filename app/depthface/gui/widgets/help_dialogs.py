@@ -1,13 +1,15 @@
 """The set-up check and the list of shortcuts."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QAction, QFontDatabase, QGuiApplication
+from PyQt6.QtGui import QAction, QGuiApplication
 from PyQt6.QtWidgets import QGridLayout, QLayout, QScrollArea, QWidget
 
 from depthface.gui.commands import keys_of
 from depthface.gui.widgets.dialogs import Dialog
+from depthface.gui.widgets.looks import sentence
 from depthface.gui.widgets.parts import (
     SPRING,
     Glyph,
@@ -23,18 +25,25 @@ from depthface.gui.widgets.parts import (
 from depthface.sources.doctor import Finding
 
 
+def _copy(text: str) -> None:
+    sure(QGuiApplication.clipboard()).setText(text)
+
+
 def _finding(finding: Finding) -> QLayout:
     glyph = Glyph(22, *(("known", "good") if finding.ok else ("unusable", "warning")))
     glyph.setAccessibleName("Fine" if finding.ok else "Needs attention")
-    words = column(label(finding.subject, "heading"), label(finding.detail, "muted", wrap=True), spacing=3)
+    words = column(
+        label(finding.subject, "heading"), label(sentence(finding.detail), "muted", wrap=True), spacing=3
+    )
     if not finding.ok and (fix := finding.fix):
-        shown = label(fix, "command", wrap=True)
-        shown.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        shown = label(fix, "advice", wrap=True)
         shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         # A long command must not widen the list past the dialog.
         shown.setMinimumWidth(1)
-        copy = button("Copy", lambda: sure(QGuiApplication.clipboard()).setText(fix))
-        words.addLayout(row(shown, column(copy, SPRING), grow=shown))
+        advice = row(shown, grow=shown)
+        if "run:" in fix.lower():
+            advice.addLayout(column(button("Copy", partial(_copy, fix)), SPRING))
+        words.addLayout(advice)
     return row(column(glyph, SPRING), words, spacing=12, grow=words)
 
 

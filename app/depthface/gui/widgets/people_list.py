@@ -87,14 +87,14 @@ class PeopleList(QListView):
     def chosen(self) -> Person | None:
         return self.people[self.currentIndex().row()] if self.currentIndex().isValid() else None
 
-    def show_people(self, people: Sequence[Person]) -> None:
-        """Whoever was chosen stays so, if they are still there."""
+    def show_people(self, people: Sequence[Person], *, or_first: bool = True) -> None:
+        """Whoever was chosen stays so if they are still there, or else the first is."""
         before = self.chosen
         self._model.beginResetModel()
         self._model.people = people
         self._model.endResetModel()
         rows = (row for row, person in enumerate(people) if before and person.id == before.id)
-        self.setCurrentIndex(self._model.index(next(rows, 0)))
+        self.setCurrentIndex(self._model.index(next(rows, 0 if or_first else -1)))
         self.chosen_changed.emit()
 
     def redraw(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PyQt6.QtGui import QImage
+from PyQt6.QtGui import QImage, QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
 from depthface.gui.commands import Commands
@@ -47,6 +47,9 @@ class WatchPage(QWidget):
         self._stage = stack(self.obstacle, self._picture)
         main = column(self.headline, self._stage, self.transport, grow=self._stage)
         self.setLayout(row(main, self.explanation, spacing=14, grow=main))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self.explanation.set_tile_size(min(self.width() // 12, self.height() // 6))
 
     def show_picture(self) -> None:
         self._stage.setCurrentWidget(self._picture)
