@@ -38,6 +38,12 @@ def test_commands_that_only_read_make_no_gallery(depthface, user_home):
     assert not list(user_home.iterdir())
 
 
+def test_a_tilde_in_the_gallerys_path_is_the_home_folder(depthface, user_home, monkeypatch):
+    monkeypatch.setenv("USERPROFILE", str(user_home))
+    assert depthface("strictness", "strict", "--gallery=~/door.db").status == 0
+    assert (user_home / "door.db").exists()
+
+
 def test_forget_asks_first(depthface, gallery):
     assert "--yes" in depthface("forget", "Zoë").failure
     assert "was kept" in depthface("forget", "Zoë", typed="\n").failure

@@ -48,6 +48,20 @@ def test_listing_people_loads_nothing_heavy():
     assert not {"PyQt6", "torch", "cv2", "onnxruntime", "numba", "matplotlib", "av"} & set(loaded.split())
 
 
+def test_onnx_runtimes_telemetry_is_turned_off_before_it_loads(monkeypatch):
+    script = """
+import os, sys
+def stop_at_onnxruntime(event, details):
+    if event == "import" and details[0] == "onnxruntime":
+        sys.exit(os.environ.get("ORT_DISABLE_TELEMETRY", "unset"))
+sys.addaudithook(stop_at_onnxruntime)
+from depthface.cli import main
+main(["identify", "demo"])
+"""
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == "1\n"
+
+
 def test_a_name_survives_a_terminal_that_cannot_show_it():
     with Gallery.open() as gallery:
         enroll(gallery, "李")

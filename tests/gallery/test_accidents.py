@@ -148,6 +148,7 @@ def test_another_programs_database_and_a_folder_are_left_alone(path, tmp_path):
         (path, "not a depthface gallery"),
         (tmp_path, "is a folder"),
         (path / "x", "Cannot use"),
+        (tmp_path / "\udcff.db", "not UTF-8"),
     ):
         with pytest.raises(DepthfaceError, match=cause), Gallery.open(wrong) as gallery:
             enroll(gallery, "Ada")

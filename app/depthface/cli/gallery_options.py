@@ -1,6 +1,7 @@
 """What the commands that use a gallery share."""
 
 import argparse
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -15,10 +16,15 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 def add_gallery_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--gallery",
-        type=Path,
+        type=_path,
         metavar="FILE",
         help="the gallery to use (default: the one in your data folder)",
     )
+
+
+def _path(text: str) -> Path:
+    """No shell expands the tilde of --gallery=~/door.db. Unlike pathlib, this keeps one it cannot expand."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def add_gallery_command(commands: Commands, name: str, summary: str) -> argparse.ArgumentParser:

@@ -17,7 +17,7 @@ def counted(number: int, one: str, many: str | None = None) -> str:
 
 def confirm(question: str, *, in_a_script: str, declined: str) -> None:
     """Return only if a person at the terminal says yes."""
-    if not sys.stdin.isatty():
+    if sys.stdin is None or not sys.stdin.isatty():
         raise DepthfaceError(in_a_script)
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
@@ -29,7 +29,9 @@ def ask_passphrase(*, twice: bool) -> str:
     from getpass import getpass
 
     try:
-        if not sys.stdin.isatty():
+        if sys.stdin is None:
+            passphrase = ""
+        elif not sys.stdin.isatty():
             passphrase = sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n")
         elif (passphrase := getpass("Passphrase: ")) and twice and getpass("Once more: ") != passphrase:
             raise DepthfaceError("The two passphrases differ. Try again.")

@@ -125,6 +125,11 @@ def explained(path: Path | None, *, damaged: Path | None = None) -> Iterator[Non
     In a copy, `path` is the file that is written, and `damaged` the one that damage would be found in.
     """
     try:
+        # SQLite takes paths as UTF-8, and a file that it could not open again must not be made.
+        str(path).encode()
+    except UnicodeEncodeError:
+        raise DepthfaceError(f"The path {str(path)!a} is not UTF-8. Choose another name or folder.") from None
+    try:
         yield
     except (apsw.CorruptError, apsw.NotADBError) as error:
         raise DepthfaceError(

@@ -63,7 +63,7 @@ class Gallery:
     @classmethod
     def open(cls, path: Path | None = None) -> Self:
         """A file that does not exist is an empty gallery, and is made when something is first saved."""
-        return cls(Store(Path(path or default_path()).expanduser().resolve()))
+        return cls(Store(Path(path or default_path()).resolve()))
 
     @classmethod
     def temporary(cls) -> Self:
