@@ -1,6 +1,6 @@
 """Recording beside recognition, and seeking in an hour-long file that was cut off.
 
-python benchmarks/recording.py [FOLDER]      needs 12 GB free in FOLDER
+python benchmarks/recording.py [FOLDER]      needs 20 GB free in FOLDER
 """
 
 import os

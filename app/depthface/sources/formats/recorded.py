@@ -79,7 +79,7 @@ class Recorded(StoredRecording):
         cluster = self._clusters.find(index)
         if cluster is None:
             raise DepthfaceError(
-                f"Frame {index} of {self.path} is damaged. Copy the file again, or seek past it."
+                f"Frame {index} of {self.path} is damaged or was cut out. Use the original, or seek past it."
             )
         return cluster
 

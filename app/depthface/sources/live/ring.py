@@ -4,7 +4,6 @@ import mmap
 import os
 import sys
 import tempfile
-import uuid
 
 from depthface.sources.live.protocol import RING_BYTES
 
@@ -15,7 +14,7 @@ class Ring:
     def __init__(self, address: str | None = None) -> None:
         self.descriptors: tuple[int, ...] = ()
         if sys.platform == "win32":
-            self.address = address or f"depthface-{uuid.uuid4()}"
+            self.address = address or f"depthface-{os.urandom(16).hex()}"
             self._memory = mmap.mmap(-1, RING_BYTES, self.address)
         else:
             descriptor = int(address) if address else _nameless_file()

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import plistlib
 import re
 import subprocess
 import sys
@@ -70,6 +69,8 @@ def _linux_devices() -> Iterator[UsbDevice]:
 
 
 def _macos_devices() -> Iterator[UsbDevice]:
+    import plistlib
+
     with suppress(OSError, ValueError, subprocess.SubprocessError):
         command = ["ioreg", "-a", "-r", "-c", "IOUSBHostDevice"]
         entries = list(plistlib.loads(subprocess.run(command, capture_output=True, timeout=5).stdout))
