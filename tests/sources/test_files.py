@@ -327,6 +327,8 @@ def test_azure_cut_off_or_without_depth(tmp_path):
     path = samples.azure_recording(tmp_path / "a.mkv", images)
     path.write_bytes(path.read_bytes()[:-1000])
     assert np.array_equal([frame.depth_mm for frame in open_recording(path)], images[:3])
+    path.write_bytes(path.read_bytes().replace(b"b16g", b"????"))
+    assert_refused(path, "no depth track that can be read")
     assert_refused(samples.azure_recording(path, images, tracks=["IR"]), "no depth track")
 
 

@@ -28,7 +28,9 @@ def tag_text(camera: Camera, simulated: bool) -> str:
 
 
 class Recorded(StoredRecording):
-    def __init__(self, path: Path, container: InputContainer, options: ReadOptions) -> None:
+    def __init__(
+        self, path: Path, container: InputContainer, track: av.VideoStream, options: ReadOptions
+    ) -> None:
         """`container` gives the header, and is not used afterwards."""
         with reading(path, ValueError, LookupError, TypeError):
             tag = json.loads(container.metadata[TAG])
@@ -36,7 +38,7 @@ class Recorded(StoredRecording):
                 raise DepthfaceError(f"{path} was made by a newer depthface. Update depthface to open it.")
             camera = Camera(**{key: float(value) for key, value in dict(tag["camera"]).items()})
             description = Description(camera, mm_per_unit=1.0, simulated=bool(tag["simulated"]))
-            header = container.streams.video[0].codec_context
+        header = track.codec_context
         decoder = av.CodecContext.create(CODEC, "r")
         assert isinstance(decoder, av.VideoCodecContext)
         self._decoder: av.VideoCodecContext = decoder
