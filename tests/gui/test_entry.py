@@ -26,10 +26,16 @@ def test_no_display_and_missing_libraries_are_messages(monkeypatch):
         gui.run(None, None, ReadOptions())
 
 
-def command(*arguments):
-    environment = {**os.environ, "QT_QPA_PLATFORM": "offscreen"}
+def command(*arguments, platform="offscreen"):
+    environment = {**os.environ, "QT_QPA_PLATFORM": platform}
     line = [sys.executable, "-m", "depthface", *map(str, arguments)]
     return subprocess.Popen(line, env=environment, stderr=subprocess.PIPE, text=True)
+
+
+def test_a_platform_that_does_not_start_is_a_message_and_no_abort():
+    with command(platform="absent") as process:
+        assert "The window cannot open" in process.stderr.read()
+    assert process.returncode == 1
 
 
 def test_a_damaged_gallery_is_reported_and_left_alone(tmp_path):

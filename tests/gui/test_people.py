@@ -87,6 +87,16 @@ def test_a_change_from_the_command_line_shows(user, enroll):
     user.until(lambda: listed(user) == ["Ada", "Bob", "Cy"])
 
 
+def test_the_demo_hides_the_users_people_and_says_so(start, enroll):
+    enroll("Ada", ADA[:1])
+    user = start()
+    user.press("People")
+    user.sees("the demo’s own gallery")
+    assert listed(user) == []
+    user.press("Leave the demo")
+    user.until(lambda: listed(user) == ["Ada"])
+
+
 def test_thats_not_me_removes_the_view_that_matched(start, gallery, clip, enroll):
     bob = enroll("Bob", ADA[:18])
     views = gallery.view_ids(bob.id)

@@ -1,12 +1,13 @@
 """Puts the window, the session and the flows together, and takes them down again."""
 
+import os
 import signal
 import sys
 from pathlib import Path
 from traceback import print_exception
 from types import TracebackType
 
-from PyQt6.QtCore import QObject
+from PyQt6.QtCore import QMessageLogContext, QObject, QtMsgType, qInstallMessageHandler
 from PyQt6.QtGui import QCloseEvent
 from PyQt6.QtWidgets import QApplication, QDialog
 
@@ -54,11 +55,12 @@ class App(QObject):
         self.window.closing.connect(self._ask_to_close)
 
         context = Context(self.window, self.session, self.library, self.lock, self.settings)
-        Taping(context, Choosing(context, source, options).choose)
+        choose = Choosing(context, source, options).choose
+        Taping(context, play=choose)
+        DemoGuide(context, leave=lambda: choose("kinect"))
         for flow in (
             Watching,
             Playing,
-            DemoGuide,
             Enrolling,
             Correcting,
             People,
@@ -122,8 +124,19 @@ def _wants_another_try(error: DepthfaceError) -> bool:
     return bool(question.exec())
 
 
+def _explain_failed_start(kind: QtMsgType, _: QMessageLogContext, message: str | None) -> None:
+    """Qt aborts as soon as this returns from a fatal message."""
+    if kind is QtMsgType.QtFatalMsg:
+        advice = "Check that the display is running, and run `depthface doctor`."
+        print(f"depthface: The window cannot open. {advice}", file=sys.stderr, flush=True)
+        os._exit(1)
+    print(message, file=sys.stderr)
+
+
 def main(source: str | None, gallery_path: Path | None, options: ReadOptions) -> int:
+    qInstallMessageHandler(_explain_failed_start)
     qt = QApplication(["depthface"])
+    qInstallMessageHandler(None)
     qt.setWindowIcon(theme.app_icon())
     qt.setQuitOnLastWindowClosed(False)
     with _open_gallery(gallery_path) as gallery:

@@ -28,7 +28,9 @@ class Correcting(Flow):
             )
             self.lock.guard(
                 "correct a name",
-                lambda: self.session.recognition.submit(find, lambda found: self._ask(face, *found)),
+                lambda: self.session.recognition.submit(
+                    find, lambda found: self._ask(face, *found), topic="correct"
+                ),
             )
 
     def _find(self, gallery: Gallery, seen: View, face: Face, person_id: int) -> tuple[int, QImage, QImage]:

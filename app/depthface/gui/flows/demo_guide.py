@@ -1,43 +1,61 @@
 """Leads a newcomer through the demo: enroll someone, and see them recognized."""
 
+from collections.abc import Callable, Sequence
+
 from depthface.gui.flows.flow import Context, Flow
+from depthface.recognition.results import Face
 
 
 class DemoGuide(Flow):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, leave: Callable[[], object]) -> None:
         super().__init__(context)
-        # The first person who came back and was named, and the tracks that were there before anyone could.
+        self._leave = leave
+        # Who first came back and was named. A track that was there at the enrollment has not come back.
         self._returned: str | None = None
         self._stayed: set[int] = set()
-        for signal in (self.session.changed, self.session.scene_changed, self.library.changed):
+        session = self.session
+        for signal in (
+            session.changed,
+            session.scene_changed,
+            self.library.changed,
+            self.window.page_changed,
+        ):
             signal.connect(self._advise)
 
     def _advise(self) -> None:
-        guide, people, scene = self.window.guide, self.library.contents.people, self.session.scene
-        if not self.library.is_demo:
-            guide.hide()
-            return
-        faces = scene.faces if scene else ()
-        if not people:
-            self._returned = None
-        elif self._returned is None and not self.session.playback.held:
-            self._returned = next(
-                (face.name for face in faces if face.name and face.track not in self._stayed), None
+        window, scene = self.window, self.session.scene
+        if not self.library.is_demo or window.page not in (window.watch, window.people):
+            window.guide.hide()
+        elif window.page is window.people:
+            text = (
+                "This is the demo’s own gallery, which is not kept. Yours is listed once you leave the demo."
             )
+            window.guide.tell(text, ("Leave the demo", self._leave))
+        else:
+            faces = scene.faces if scene else ()
+            self._watch_for_return(faces)
+            self._show_step(bool(faces))
+
+    def _watch_for_return(self, faces: Sequence[Face]) -> None:
         if self.session.playback.held:
             self._stayed = {face.track for face in faces}
-
-        if not people:
-            no_sensor = "" if self.settings.had_sensor else "No Kinect is attached. "
-            text = f"{no_sensor}These people are simulated, and nothing is kept. Try enrolling one."
-            guide.tell(
-                text,
-                ("Enroll this person" if faces else "Enroll the next person", self.commands.enroll.trigger),
-            )
+        if not self.library.contents.people:
+            self._returned = None
         elif self._returned is None:
-            name = max(people.values(), key=lambda person: person.id).name
+            names = (face.name for face in faces if face.name and face.track not in self._stayed)
+            self._returned = next(names, None)
+
+    def _show_step(self, anyone_in_view: bool) -> None:
+        guide, people = self.window.guide, self.library.contents.people
+        if not people:
+            why = "" if self.settings.had_sensor else "No Kinect is attached. "
+            offer = "Enroll this person" if anyone_in_view else "Enroll the next person"
+            text = f"{why}These people are simulated, and nothing is kept. Try enrolling one."
+            guide.tell(text, (offer, self.commands.enroll.trigger))
+        elif self._returned is None:
+            name = people[max(people)].name
             guide.tell(
-                f"Now watch these simulated people come and go: {name} gets a name, and the others do not."
+                f"Now watch these simulated people come and go. {name} is named, and strangers are not."
             )
         else:
             text = (

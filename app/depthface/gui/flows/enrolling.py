@@ -116,7 +116,7 @@ class _Attempt(Flow):
             if scene.shot.live:
                 hint, how = (
                     sentence(progress.hint),
-                    "Move your head slowly in a circle, until the ring is full.",
+                    "The ring fills as you turn your head.",
                 )
             else:
                 hint, how = "Watching the recording…", "The ring fills as the person turns their head."
@@ -163,8 +163,9 @@ class _Attempt(Flow):
             "warning",
             f"This looks like {alike.name}",
             f"Is {self._name} the same person? Two entries that are too alike get neither name.",
-            ("Same person: add views", partial(self._save, capture, alike)),
+            # First, and so on Enter: one person's views under another's name would give a wrong name.
             ("Someone else: enroll", partial(self._save, capture, self._person)),
+            ("Same person: add views", partial(self._save, capture, alike)),
         )
 
     def _save(self, capture: Capture, person: Person | None) -> None:

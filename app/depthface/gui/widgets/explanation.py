@@ -6,12 +6,12 @@ import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PyQt6.QtWidgets import QFrame, QLayout, QSlider, QWidget
+from PyQt6.QtWidgets import QFrame, QLayout, QSizePolicy, QSlider, QSpacerItem, QWidget
 
 from depthface.gui import theme
 from depthface.gui.pipeline.scene import TRAIL_S, Scene
 from depthface.gui.widgets.looks import caption
-from depthface.gui.widgets.parts import SPRING, Line, Portrait, column, draw_portrait, label, row
+from depthface.gui.widgets.parts import SPRING, Line, Portrait, column, draw_portrait, label, row, sure
 from depthface.recognition.results import Candidate
 
 _TILE, _LARGEST_TILE = 104, 176
@@ -147,6 +147,7 @@ class EvidencePlot(pg.GraphicsView):  # type: ignore[misc]
         super().__init__()
         self.setAccessibleName("Evidence over time")
         self.setMinimumHeight(56)
+        self.setMaximumHeight(260)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
         self.curve = pg.PlotCurveItem(antialias=True, connect="finite")
@@ -230,6 +231,7 @@ class Explanation(QFrame):
                 grow=self.plot,
             )
         )
+        sure(self.layout()).addItem(QSpacerItem(0, 0, vPolicy=QSizePolicy.Policy.Expanding))
         self.set_tile_size(_TILE)
 
     def set_tile_size(self, size: int) -> None:
