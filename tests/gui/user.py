@@ -106,6 +106,7 @@ class User:
         self.until(lambda: self.frame is not None)
         if self.session.playback.playing:
             self.press("Pause")
+        self.until(lambda: self.frame == self.session.replay.position)
         self.watch.transport.timeline.setValue(index)
         self.until(lambda: self.frame == index and self.session.recognition.idle)
 
