@@ -53,8 +53,6 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
-    # ONNX Runtime reports its use to Microsoft unless this is set before it loads (see its Privacy.md).
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name in any script must not fail on a terminal that cannot show it.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -41,9 +41,11 @@ def run(args: argparse.Namespace) -> None:
         with open_from_args(args) as source:
             engine = start_engine(gallery, args.model)
             if live := not isinstance(source, Recording):
-                tell("Look at the sensor from 0.6 to 1.0 m away, then turn your head slowly in a circle.")
+                tell("Stand 0.6 to 1.0 m from the sensor, and follow the hints.")
             # The demo shows several people. The first is enrolled, and goes through the motions as if live.
-            enrollment = enroll_from(engine, source, guided=live or args.source == "demo")
+            enrollment = enroll_from(
+                engine, source, guided=live or args.source == "demo", coach=tell if live else None
+            )
         likeness = enrollment.likeness()
         person = enrollment.save(name, add=args.add)
     if before:

@@ -14,13 +14,17 @@ from depthface.pose import Pose
 _MOST_PASSES = 5
 # After a step within these degrees and millimeters, another pass gains nothing.
 _SETTLED = np.array([3.0, 3.0, 3.0, 2.5, 2.5, 2.5])
-# Logits of "a face": below the first a guess is dropped at once, and the last pass must reach the second.
-_HOPELESS, _CONVINCED = -3.0, 2.0
+# Logits of "a face". Below this a guess is dropped at once.
+_HOPELESS = -3.0
+# What the last pass must reach to find a face, and to keep one that is being followed.
+_TO_FIND, _TO_FOLLOW = 4.0, 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
     pose: Pose
+    # The logit of "a face", or minus infinity if the passes found nothing to agree on.
+    certainty: float
     # The share of the brows, eyes, nose and mouth that something hides.
     covered: float
 
@@ -29,17 +33,17 @@ class Aligner:
     def __init__(self, path: Path) -> None:
         self.network = Network(path)
 
-    def align(self, frame: Frame, guess: Pose) -> Alignment | None:
+    def align(self, frame: Frame, guess: Pose, *, following: bool = False) -> Alignment | None:
         """The face near `guess`, or None if there is none."""
-        pose = guess
+        found = self.search(frame, guess)
+        return found if found.certainty > (_TO_FOLLOW if following else _TO_FIND) else None
+
+    def search(self, frame: Frame, pose: Pose, hopeless: float = _HOPELESS) -> Alignment:
+        """Step to the most face-like pose nearby, be there a face or not."""
         for _ in range(_MOST_PASSES):
             step, face_logit, cover_logit = self.network.run(face_map=draw_face_map(frame, pose).channels)
-            if face_logit < _HOPELESS:
-                return None
-            pose = pose.moved(step)
-            if (np.abs(step) < _SETTLED).all():
+            pose, unrest = pose.moved(step.astype(np.float64)), (np.abs(step) / _SETTLED).max()
+            if face_logit < hopeless or unrest < 1:
                 break
-        # A step that is still large means that the passes have found nothing to agree on.
-        if face_logit < _CONVINCED or (np.abs(step) > 4 * _SETTLED).any():
-            return None
-        return Alignment(pose, 1 / (1 + math.exp(-cover_logit)))
+        certainty = float(face_logit) if unrest < 4 else -math.inf
+        return Alignment(pose, certainty, (1 + math.tanh(cover_logit / 2)) / 2)

@@ -6,8 +6,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from depthface.face.cleaning import drop_strays, mend
 from depthface.face.raster import EMPTY, corner, draw_triangle
-from depthface.frame import Depth, Floats, Frame, Vector
+from depthface.frame import Floats, Frame, Vector
 from depthface.pose import Pose
 
 SIZE = 64
@@ -26,7 +27,7 @@ _MEAN_DEPTH_MM, _HEIGHT_UNIT_MM, _NORMAL_GAIN = 35.0, 25.0, 2.0
 
 @dataclass(frozen=True, eq=False)
 class FaceMap:
-    """`channels` is the networks' input, (4, size, size): height, normal x, normal y, mask. Row 0 is the top."""
+    """`channels` is the networks' input, (4, size, size): height, normal x, normal y, mask. Row 0 is up."""
 
     channels: Floats
 
@@ -36,7 +37,7 @@ class FaceMap:
 
     @property
     def mask(self) -> NDArray[np.bool_]:
-        return np.greater(self.channels[3], 0)
+        return np.asarray(self.channels[3], np.bool_)
 
     @property
     def height_mm(self) -> Floats:
@@ -66,25 +67,10 @@ def draw_face_map(frame: Frame, pose: Pose, size: int = SIZE) -> FaceMap:
         # Neighbors further apart than this lie on different surfaces. Far readings are coarser.
         edge_mm = 16.0 * max(1.0, center_mm[2] / 1250) ** 1.5
         intrinsics = np.array([camera.fx, camera.fy, camera.cx, camera.cy])
-        vertices = _to_canvas(_mend(window.depth_mm, edge_mm), intrinsics, pose.turn, pose.nose_mm)
+        depth_mm = drop_strays(mend(window.depth_mm, edge_mm), edge_mm / 2)
+        vertices = _to_canvas(depth_mm, intrinsics, pose.turn, pose.nose_mm)
         _draw_surface(canvas, vertices, window.depth_mm.shape[1], edge_mm)
     return FaceMap(_channels(*_shrink_and_fill(canvas, size)))
-
-
-@njit(cache=True, fastmath=True, nogil=True)
-def _mend(depth_mm: Depth, edge_mm: float) -> Floats:
-    """Replace each outlier or missing reading that lies between two neighbors that agree."""
-    mended = depth_mm.astype(np.float32)
-    for row in range(1, depth_mm.shape[0] - 1):
-        for column in range(1, depth_mm.shape[1] - 1):
-            own = mended[row, column]
-            for down, across in ((0, 1), (1, 0)):
-                before = np.float32(depth_mm[row - down, column - across])
-                after = np.float32(depth_mm[row + down, column + across])
-                between = (before + after) / 2
-                if abs(own - between) > edge_mm and abs(before - after) < edge_mm and before > 0:
-                    mended[row, column] = between
-    return mended
 
 
 @njit(cache=True, fastmath=True, nogil=True)

@@ -115,7 +115,8 @@ def _cluster(places: Vector) -> Vector:
         for i in range(len(places)):
             weights[i] *= _distance_squared(places[i], group) > _APART_MM**2
     order = np.argsort(-groups[:, 3])
-    return groups[order[groups[order, 3] > _LEAST_AREA_MM2]]
+    kept: Vector = groups[order[groups[order, 3] > _LEAST_AREA_MM2]]
+    return kept
 
 
 @njit(cache=True, nogil=True, inline="always")

@@ -45,7 +45,7 @@ class Tracker:
         self._decoys = [decoy for decoy in self._decoys if self._age(decoy) <= _STILL_FRAMES]
         faces: dict[int, Alignment] = {}
         for number, track in self._tracks.items():
-            if self._age(track) == 1 and (face := self._new_face(frame, track.pose, faces)):
+            if self._age(track) == 1 and (face := self._new_face(frame, track.pose, faces, following=True)):
                 faces[number] = face
         for nose_mm in find_heads(frame):
             if _is_taken(nose_mm, faces) or any(
@@ -63,8 +63,10 @@ class Tracker:
     def _age(self, memory: _Memory) -> int:
         return self._frame_number - memory.frame_number
 
-    def _new_face(self, frame: Frame, guess: Pose, faces: dict[int, Alignment]) -> Alignment | None:
-        face = self._aligner.align(frame, guess)
+    def _new_face(
+        self, frame: Frame, guess: Pose, faces: dict[int, Alignment], *, following: bool = False
+    ) -> Alignment | None:
+        face = self._aligner.align(frame, guess, following=following)
         return None if face is None or _is_taken(face.pose.to_camera(_SKULL_MM), faces) else face
 
     def _number_for(self, pose: Pose, faces: dict[int, Alignment]) -> int:

@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from depthface.frame import Floats
 
 # The share of an error that all looks of one sitting have in common, and that no averaging takes out.
-_SHARED_ERROR = 0.4
-# A stranger is taken to be a look-alike, whose traits differ by this variance where anyone's differ by 2.
-_LOOK_ALIKE_VARIANCE = 1.0
+_SHARED_ERROR = 0.7
+# Between two real looks, errors are smaller than simulated ones, but no trait is ever quite certain.
+_ERROR_SCALE, _ERROR_FLOOR = 0.55, 0.1
+# Each trait has variance 1 over people, so two people's differ by twice that.
+_STRANGER_VARIANCE = 2.0
 _NATS_A_UNIT = 10.0
 
 
@@ -38,14 +40,13 @@ def fuse(embeddings: Floats) -> Floats:
 
 
 def likeness(embedding: Floats, others: Floats) -> Floats:
-    """From 0 to 1, and over 0.5 where "the same person" is likelier than "a look-alike".
+    """From 0 to 1, and over 0.5 where "the same person" is likelier than "two people".
 
     It rests on differences alone, so a population that shares some traits is not pushed together.
     """
     (traits, variances), (other_traits, other_variances) = split(embedding), split(others)
-    same = variances + other_variances
-    alike = same + _LOOK_ALIKE_VARIANCE
-    nats = (np.log(alike / same) - np.square(traits - other_traits) * (1 / same - 1 / alike)).sum(-1) / 2
+    same, apart = _spreads(variances + other_variances)
+    nats = (np.log(apart / same) - np.square(traits - other_traits) * (1 / same - 1 / apart)).sum(-1) / 2
     scores: Floats = (1 + np.tanh(nats / (2 * _NATS_A_UNIT))) / 2
     return scores
 
@@ -53,3 +54,15 @@ def likeness(embedding: Floats, others: Floats) -> Floats:
 def quality(embedding: Floats) -> float:
     """How much a look tells, from 0 to 1: the share of the traits' variance that it explains."""
     return float(np.mean(1 / (1 + split(embedding)[1])))
+
+
+def trait_weights(variances: Floats) -> Floats:
+    """How much a squared difference in each trait counts against `likeness`, at these summed variances."""
+    same, apart = _spreads(variances)
+    return 1 / same - 1 / apart
+
+
+def _spreads(variances: Floats) -> tuple[Floats, Floats]:
+    """The variance of the difference between two looks: of one person, and of two."""
+    same = _ERROR_SCALE * variances + _ERROR_FLOOR
+    return same, same + _STRANGER_VARIANCE

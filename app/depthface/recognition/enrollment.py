@@ -1,21 +1,19 @@
 """Gathering one person's views from the engine's results."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from depthface.errors import DepthfaceError
 from depthface.face.face_map import HEAD_CENTER_MM
-from depthface.face.hints import Hint
 from depthface.frame import Floats, Frame
 from depthface.gallery import Person
 from depthface.pose import Pose, View
 from depthface.recognition.embedding import fuse, likeness
 from depthface.recognition.engine import Engine
-from depthface.recognition.judge import SOMEONE_ELSE
 from depthface.recognition.results import Candidate, Face, Result
 
 SECTORS = 8
@@ -26,8 +24,10 @@ _MOST_VIEWS = 12
 _TIME_LIMIT_S = 8.0
 # How long a guided enrollment waits for a first view, when nobody is there to cancel it.
 _PATIENCE_S = 15.0
-# One odd look is passed over. This many in a row are another person.
-_STRANGE_LOOKS = 3
+# Earlier and later looks are of two people below these likenesses, where the fewer number 1, 2, 3 and so on.
+# Each lies under the least that was measured between one real person's own looks.
+_TWO_PEOPLE = (0.08, 0.22, 0.36, 0.42, 0.46)
+_STRAY, _FEWEST_TO_JUDGE_STRAYS = 0.35, 4
 _KEPT_RADIUS_MM = 160.0
 
 _NO_FACE = "look at the sensor"
@@ -58,18 +58,17 @@ class Enrollment:
         self._engine = engine
         self._kept: list[_Kept] = []
         self._obstacles: Counter[str] = Counter()
-        self._strange_looks = 0
+        self._recent: deque[_Kept] = deque(maxlen=len(_TWO_PEOPLE))
         self._last_time_s: float | None = None
         self._elapsed_s = 0.0
 
     def feed(self, result: Result) -> Progress:
         """Raises if another person has taken the first one's place, and then holds no views."""
-        near = [face for face in result.faces if face.hint is not Hint.TOO_FAR] or result.faces[:1]
-        obstacle = _SECOND_FACE if len(near) > 1 else near[0].hint if near else _NO_FACE
+        obstacle = _obstacle(result.faces)
         if obstacle:
             self._obstacles[obstacle] += 1
         else:
-            self._consider(result.frame, near[0])
+            self._consider(result.frame, result.faces[0])
         if self._kept:
             self._count_time(result.frame.time_s)
         return self._progress(obstacle)
@@ -77,33 +76,53 @@ class Enrollment:
     def likeness(self) -> Candidate | None:
         """The enrolled person who is so like these views that the two could be confused."""
         judge = self._engine.judge
-        candidates = judge.roster.candidates(self._fused()) if self._kept else ()
+        candidates = judge.roster.candidates(_fuse(self._kept)) if self._kept else ()
         return candidates[0] if candidates and judge.could_confuse(candidates[0].score) else None
 
     def save(self, name: str, add: bool = False) -> Person:
         if not self._kept:
             raise DepthfaceError(f"No usable face was found{self._why_none()}")
-        views, embeddings = [kept.view for kept in self._kept], [kept.embedding for kept in self._kept]
+        chosen = self._without_strays()
+        views, embeddings = [kept.view for kept in chosen], [kept.embedding for kept in chosen]
         return self._engine.gallery.enroll(name, views, self._engine.model.id, np.stack(embeddings), add=add)
 
     def _consider(self, frame: Frame, face: Face) -> None:
         assert face.embedding is not None
-        if self._kept and likeness(face.embedding, self._fused()) < SOMEONE_ELSE:
-            self._strange_looks += 1
-            if self._strange_looks >= _STRANGE_LOOKS:
-                self._kept = []
-                raise DepthfaceError(
-                    "A different person came into view, so nothing was saved. Enroll one person at a time."
-                )
-            return
-        self._strange_looks = 0
         view = View(_head_alone(frame, face.pose), face.pose)
-        if any(np.array_equal(view.frame.depth_mm, kept.view.frame.depth_mm) for kept in self._kept):
+        if any(_is_repeat(view, kept.view) for kept in self._kept):
             return
         self._kept.append(_Kept(view, face.embedding, face.quality, _slot(face.pose)))
+        self._recent.append(self._kept[-1])
+        if self._person_changed():
+            self._kept.clear()
+            self._recent.clear()
+            raise DepthfaceError(
+                "A different person came into view, so nothing was saved. Enroll one person at a time."
+            )
         if len(self._kept) > _MOST_VIEWS:
             crowding = Counter(kept.slot for kept in self._kept)
             self._kept.remove(min(self._kept, key=lambda kept: (-crowding[kept.slot], kept.quality)))
+
+    def _person_changed(self) -> bool:
+        """Whether the last look, or the last few together, are unlike all that came before."""
+        looks = [*(kept for kept in self._kept if kept not in self._recent), *self._recent]
+        return any(
+            likeness(_fuse(looks[:-count]), _fuse(looks[-count:]))
+            < _TWO_PEOPLE[min(count, len(looks) - count) - 1]
+            for count in range(1, min(len(self._recent) + 1, len(looks)))
+        )
+
+    def _without_strays(self) -> list[_Kept]:
+        """One odd view is too little to refuse an enrollment for, but it should not be kept."""
+        if len(self._kept) < _FEWEST_TO_JUDGE_STRAYS:
+            return self._kept
+        others = (_fuse([other for other in self._kept if other is not kept]) for kept in self._kept)
+        fitting = [
+            kept
+            for kept, rest in zip(self._kept, others, strict=True)
+            if likeness(kept.embedding, rest) > _STRAY
+        ]
+        return fitting or self._kept
 
     def _count_time(self, time_s: float) -> None:
         """Summed step by step, since a recording may loop or be sought."""
@@ -124,28 +143,48 @@ class Enrollment:
             done=done,
         )
 
-    def _fused(self) -> Floats:
-        return fuse(np.stack([kept.embedding for kept in self._kept]))
-
     def _why_none(self) -> str:
         with_a_face = [obstacle for obstacle, _ in self._obstacles.most_common() if obstacle != _NO_FACE]
         if not with_a_face:
             return ". Face the sensor from 0.6 to 1.0 m away, and try again."
         if with_a_face[0] == _SECOND_FACE:
             return ": there was more than one person in view. Enroll one person at a time."
-        return f". The person needs to hear: {with_a_face[0]}."
+        return f". Try again, and {with_a_face[0]}."
 
 
-def enroll_from(engine: Engine, frames: Iterable[Frame], *, guided: bool) -> Enrollment:
-    """Take the best views of all the frames or, if `guided`, stop when the ring is full or time is up."""
-    enrollment, start_s = Enrollment(engine), None
+def enroll_from(
+    engine: Engine, frames: Iterable[Frame], *, guided: bool, coach: Callable[[str], None] | None = None
+) -> Enrollment:
+    """Take the best views of all the frames or, if `guided`, stop when the ring is full or time is up.
+
+    `coach` is told each hint for the person, when it changes.
+    """
+    enrollment, start_s, hint = Enrollment(engine), None, None
     engine.reset()
     for frame in frames:
         progress = enrollment.feed(engine.process(frame))
+        if coach and progress.hint != hint:
+            coach(hint := progress.hint)
         start_s = frame.time_s if start_s is None else start_s
         if guided and (progress.done or (not progress.views and frame.time_s - start_s > _PATIENCE_S)):
             break
     return enrollment
+
+
+def _fuse(looks: list[_Kept]) -> Floats:
+    return fuse(np.stack([kept.embedding for kept in looks]))
+
+
+def _obstacle(faces: Sequence[Face]) -> str | None:
+    """Views come from the nearest face, and only while no other could be mistaken for it."""
+    if any(face.hint is None for face in faces[1:]):
+        return _SECOND_FACE
+    return faces[0].hint if faces else _NO_FACE
+
+
+def _is_repeat(view: View, other: View) -> bool:
+    """A recording that is paused or loops shows a frame again, which tells nothing new."""
+    return view.frame.time_s == other.frame.time_s and math.dist(view.pose.nose_mm, other.pose.nose_mm) < 2
 
 
 def _slot(pose: Pose) -> int:

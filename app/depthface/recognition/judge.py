@@ -19,10 +19,10 @@ _MEMORY_FRAMES = 6
 # A pause this long between frames ends every track's evidence.
 _PAUSE_S = 2.0
 _LOOKS_FOR_UNKNOWN = 4
-# A look that is less like the track than this is of someone else.
-SOMEONE_ELSE = 0.45
-# The newest look must itself be this near the threshold, so that old frames alone never carry a name.
-_NEWEST_LOOK_SLACK = 0.15
+# A look that is less like the track than this is of someone else: one real look in 500 is, wrongly.
+_SOMEONE_ELSE = 0.2
+# The newest look must itself be this like the person, so that old frames alone never carry a name.
+_NEWEST_LOOK = 0.38
 # A name that has been given stays down to this far under the threshold, so that it does not flicker.
 _HOLD = 0.015
 # The likeliest person must lead the next by this much.
@@ -41,7 +41,7 @@ class _Evidence:
         return [look for look in self.frames if look is not None]
 
     def add(self, look: Floats | None) -> None:
-        if look is not None and self.fused is not None and likeness(look, self.fused) < SOMEONE_ELSE:
+        if look is not None and self.fused is not None and likeness(look, self.fused) < _SOMEONE_ELSE:
             self.frames.clear()
             self.named = None
         self.frames.append(look)
@@ -102,7 +102,7 @@ class Judge:
         likeliest = self.roster.candidates(evidence.fused) if looks > 1 else newest
         threshold = self.threshold(looks)
         proven = bool(likeliest) and self._is_proven(likeliest, threshold, evidence.named)
-        person = likeliest[0] if proven and _supports(newest[0], likeliest[0], threshold) else None
+        person = likeliest[0] if proven and _supports(newest, likeliest[0], threshold) else None
         evidence.named = person.person_id if person else None
         undecided = State.CHECKING if proven or looks < self._looks_for_unknown else State.UNKNOWN
         return replace(
@@ -131,5 +131,7 @@ class Judge:
         return first is not None and second is not None and self.could_confuse(float(likeness(first, second)))
 
 
-def _supports(newest: Candidate, likeliest: Candidate, threshold: float) -> bool:
-    return newest.person_id == likeliest.person_id and newest.score >= threshold - _NEWEST_LOOK_SLACK
+def _supports(newest: Sequence[Candidate], person: Candidate, threshold: float) -> bool:
+    """Whether the newest look fits the person, and makes no case for anyone else."""
+    fits = any(each.person_id == person.person_id and each.score >= _NEWEST_LOOK for each in newest)
+    return fits and (newest[0].person_id == person.person_id or newest[0].score < threshold)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from depthface.frame import Floats
-from depthface.recognition.embedding import fuse_groups, likeness, split
+from depthface.recognition.embedding import fuse_groups, likeness, split, trait_weights
 from depthface.recognition.results import Candidate
 
 CANDIDATES = 3
@@ -26,9 +26,9 @@ class Roster:
         self._names = names
         self._templates = fuse_groups(vectors[order], starts) if self._ids else vectors
         if len(self) > _SHORTLIST:
-            # One matrix product then gives every template's distance, with each trait as sure as a typical look's.
+            # One matrix product then ranks all templates, with each trait as sure as in a typical look.
             traits, variances = split(self._templates)
-            weighted = traits / np.square(0.5 + 2 * np.median(variances, axis=0))
+            weighted = traits * trait_weights(2 * np.median(variances, axis=0))
             self._weighted = np.asfortranarray(weighted)
             self._half_norms = (weighted * traits).sum(axis=1) / 2
 

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import platformdirs
@@ -54,7 +55,7 @@ def load_head_model(path: Path | None = None) -> HeadModel:
     path = path or download_head_model()
     try:
         return (_read_folder(path) if path.is_dir() else _read_npz(path)).simplified()
-    except (OSError, ValueError, KeyError, IndexError, EOFError) as error:
+    except (OSError, ValueError, KeyError, IndexError, EOFError, BadZipFile) as error:
         raise DepthfaceError(
             f"{path} is not a head model ({error}). Give ICT-FaceKit's FaceXModel folder, or an .npz of it."
         ) from error

@@ -56,7 +56,7 @@ class Heads:
         self.triangles = model.triangles
         self._names = np.array(model.expression_names)
         self._left_twin = [model.expression_names.index(name.replace("_R", "_L")) for name in self._names]
-        outward = model.mean - np.float32(_SKULL_CENTER_MM)
+        outward = model.mean - np.array(_SKULL_CENTER_MM, np.float32)
         outward /= np.linalg.norm(outward, axis=1, keepdims=True)
         bumps = _smooth_fields(model.mean)
         identity = _without_rigid_motion(
@@ -77,9 +77,10 @@ class Heads:
 
     def expression(self, **weights: float) -> Vector:
         """Weights by the start of the model's names, such as `jawOpen` or `mouthSmile` for both sides."""
-        return np.sum(
-            [weight * np.char.startswith(self._names, key) for key, weight in weights.items()], axis=0
-        )
+        total = np.zeros(len(self._names))
+        for start, weight in weights.items():
+            total[np.char.startswith(self._names, start)] += weight
+        return total
 
     def random_expression(self, rng: Generator) -> Vector:
         """Mostly near rest. Smiles and open mouths are far more common than any other face."""
@@ -97,15 +98,21 @@ class Heads:
             teeth = rng.random(4) * (0.25, 0.6, 0.6, 0.6)
             names = ("jawOpen", "mouthUpperUp", "mouthLowerDown", "cheekSquint", "mouthSmile")
             weights = weights / 2 + strength * self.expression(**dict(zip(names, (*teeth, 1.0), strict=True)))
-        elif kind < 0.55:
+        elif kind < 0.55:  # Speaking, or pressing, pursing or stretching the lips.
+            lips = rng.random(count) * (rng.random(count) < 0.25) * self.expression(mouth=1, cheek=0.5, eye=1)
+            weights = (
+                weights / 2
+                + strength * lips[self._left_twin]
+                + self.expression(jawOpen=rng.random() ** 2 / 2)
+            )
+        elif kind < 0.62:
             weights = weights + self.expression(jawOpen=0.3 * strength)
         return weights + rng.uniform(-0.02, 0.02, count)
 
     def shape(self, codes: Vector, expressions: Vector, looks: Sequence[Look]) -> tuple[Tensor, Tensor]:
         """Vertices (B, 3, V), and which of them (B, V) give the sensor no reading."""
-        vertices = self._mean + (self._tensor(np.hstack([codes, expressions])) @ self._basis).unflatten(
-            1, (3, -1)
-        )
+        offsets = self._tensor(np.hstack([codes, expressions])) @ self._basis
+        vertices = self._mean + offsets.view(len(codes), 3, -1)
         rngs = [np.random.default_rng(look.seed) for look in looks]
         draws = self._tensor(np.stack([rng.standard_normal((4, _BUMPS)) for rng in rngs], axis=1))
         outline, strands, tissue, grimace = draws @ self._bumps
@@ -160,7 +167,7 @@ def _bends(vertices: Floats) -> Vector:
     """Slow warps in mm: stray light and soft tissue bend a real face with the view, mostly to one side."""
     across, down = (vertices[:, :2].T / 70).clip(-1.3, 1.3).astype(np.float64)
     wave = np.sin(2.6 * across)
-    lopsided = [1.2 * across * down, wave * down, 1.2 * wave / (1 + np.exp(-5 * down)), 0.7 * wave]
+    lopsided = [1.6 * across * down, 1.3 * wave * down, 1.7 * wave / (1 + np.exp(-5 * down)), wave, across**3]
     return np.stack([*lopsided, 0.7 * across**2, 0.6 * down**2, 0.5 * across**2 * down])
 
 

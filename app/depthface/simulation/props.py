@@ -34,7 +34,9 @@ def glasses(rng: Generator) -> Mesh:
     outline = np.sign(circle) * np.abs(circle) ** rng.uniform(0.45, 1)
     # Dark lenses return the light themselves, as if the rim filled them.
     inner = half_size * (rng.random() > 0.12)
-    x, y = np.moveaxis(np.stack([outline * inner, outline * (half_size + rim_mm)]) + (33, eye_y), 2, 0)
+    x, y = np.moveaxis(
+        np.stack([outline * inner, outline * (half_size + rim_mm)]) + np.array([33, eye_y]), 2, 0
+    )
     hinge = np.array([x.max(), eye_y - 8, front_z + wrap * x.max() ** 2])
     half = join(
         surface(np.dstack([x, y, front_z + wrap * x * x])),
@@ -126,6 +128,11 @@ def furniture(rng: Generator) -> Mesh:
         )
     askew = Pose(rotation(0, 0, rng.uniform(-180, 180) * (rng.random() < 0.5)), np.zeros(3))
     return Mesh(mesh.vertices + _wrinkles(mesh.vertices, rng), mesh.triangles).placed(askew)
+
+
+def crumpled(mesh: Mesh, rng: Generator) -> Mesh:
+    """As rough as cloth, leaves or a heap of cables."""
+    return Mesh(mesh.vertices + rng.normal(0, rng.uniform(1, 7), mesh.vertices.shape), mesh.triangles)
 
 
 def room(rng: Generator, nearest_mm: float = 1700) -> Mesh:

@@ -42,7 +42,7 @@ class SensorNoise:
     def __call__(self, depth_mm: Tensor, kinect: Kinect, rng: Generator, unit: int | None = None) -> Tensor:
         """Perfect depth (B, H, W), 0 where nothing is, to whole millimeters as the sensor reports them.
 
-        Units of a sensor differ in how strong each fault is. `unit` picks one, and None another for each image.
+        Units differ in how strong each fault is. `unit` picks one, and None another for each image.
         """
         count, rows, columns = depth_mm.shape
         strengths, units = (rng, count) if unit is None else (np.random.default_rng(unit), 1)
@@ -75,6 +75,8 @@ class SensorNoise:
             # Light that bounces twice makes hollows read deeper.
             broad = _smooth(depth_mm, {2: 0.25, 4: 0.25, 7: 0.25})
             multipath = (depth_mm - broad).clamp(-8, 8) * between(-0.15, 0.25)
+            # Slanted surfaces return less light, and so more of what they return is stray.
+            multipath += _slope(broad, focal).clamp(max=2.5) * between(-1.2, 1.2)
             grain = torch.lerp(noise(1), noise(1.6), between(0, 1)) * between(0.7, 2.4)
             sensed = depth_mm + multipath + grain * (0.6 + 0.5 * meters_squared) * (1 + 0.35 * rough)
             # A pixel on an edge mixes near and far, and floats between them.

@@ -67,6 +67,7 @@ class Simulator:
         radius_mm: float,
         kinect: Kinect,
         rng: Generator,
+        unit: int | None = None,
     ) -> list[Frame]:
         """Only the part of each frame around a point, which is much quicker."""
         whole = kinect.camera
@@ -77,7 +78,7 @@ class Simulator:
             replace(whole, cx=whole.cx + half - round(column), cy=whole.cy + half - round(row))
             for column, row in map(whole.project, centers_mm)
         ]
-        return self._capture(scenes, cameras, (2 * half, 2 * half), kinect, rng)
+        return self._capture(scenes, cameras, (2 * half, 2 * half), kinect, rng, unit)
 
     def _capture(
         self,
@@ -86,7 +87,7 @@ class Simulator:
         shape: tuple[int, int],
         kinect: Kinect,
         rng: Generator,
-        unit: int | None = None,
+        unit: int | None,
     ) -> list[Frame]:
         canvases = np.full((len(scenes), *shape), EMPTY)
         heads = iter(self._heads([actor for scene in scenes for actor in scene.actors]))
@@ -100,7 +101,7 @@ class Simulator:
         return [Frame(depth_mm, camera) for depth_mm, camera in zip(sensed, cameras, strict=True)]
 
     def _heads(self, actors: list[Actor]) -> list[Floats]:
-        """Vertices (3, V) in camera axes. Those that give no reading are put at the camera, and so not drawn."""
+        """Vertices (3, V) in camera axes. Those that give no reading lie at the camera, and are not drawn."""
         if not actors:
             return []
         vertices, dark = self.heads.shape(

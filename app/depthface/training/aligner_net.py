@@ -27,7 +27,7 @@ class Stage(nn.Module):
 
 
 class AlignerNet(nn.Module):
-    """Face maps (B, 4, 64, 64) to the step (B, 6), and the logits (B,) of "a face" and of its hidden share."""
+    """Face maps (B, 4, 64, 64) to the step (B, 6), and logits (B,) of "a face" and of its hidden share."""
 
     size = 64
     units: Tensor

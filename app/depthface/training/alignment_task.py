@@ -7,6 +7,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
+from depthface.recognition.model import load_model
 from depthface.simulation.simulator import Simulator
 from depthface.training.aligner_net import AlignerNet
 from depthface.training.export import export
@@ -23,7 +24,7 @@ class AlignmentTask(Task):
         self.network = AlignerNet()
 
     def samples(self, rng: Generator) -> list[Sample]:
-        return alignment_samples(self.simulator, rng)
+        return alignment_samples(self.simulator, rng, load_model().aligner)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         step, face_logit, cover_logit = (output.float() for output in self.network(batch["face_map"]))
@@ -34,7 +35,7 @@ class AlignmentTask(Task):
         # The last small step decides how well a face is recognized, so near guesses count most.
         weight = is_face * (0.3 + 0.9 * batch["closeness"])
         return {
-            "step": (weight * miss).mean(),
+            "pose": (weight * miss).mean(),
             "face": 0.3 * functional.binary_cross_entropy_with_logits(face_logit, is_face),
             "cover": 0.2 * functional.binary_cross_entropy_with_logits(cover_logit, batch["cover"], is_face),
         }

@@ -25,7 +25,7 @@ def trace_grad_cam(network: RecognizerNet, face_map: Tensor, template: Tensor) -
         def likeness(high: Tensor) -> Tensor:
             return (network.read_traits(variances, low, m1, m3, high) * template / (1 + variances)).sum()
 
-        channel_weights = torch.func.grad(likeness)(high).mean((2, 3), keepdim=True)
+        channel_weights: Tensor = torch.func.grad(likeness)(high).mean((2, 3), keepdim=True)
         return (channel_weights * high).sum(1).relu()
 
     decompositions = {
@@ -45,5 +45,5 @@ def _conv_backward(
     padding: list[int],
     *_: Any,
 ) -> tuple[Tensor, None, None]:
-    """ONNX has no such operation. Only the input's gradient is needed, and that is a transposed convolution."""
+    """ONNX has no such operation. The input's gradient, which is all we need, is a transposed convolution."""
     return functional.conv_transpose2d(gradient, weight, stride=stride, padding=padding), None, None

@@ -1,4 +1,4 @@
-"""LMFNet: a lightweight multiscale fusion network for low-quality 3D faces. Equation numbers are the paper's."""
+"""LMFNet: a lightweight multiscale fusion network for low-quality 3D faces. Numbers are its equations."""
 
 from dataclasses import dataclass
 

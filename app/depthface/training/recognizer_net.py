@@ -30,7 +30,7 @@ class RecognizerNet(nn.Module):
         return self.read_traits(variances, *maps), variances
 
     def variances(self, low: Tensor, m1: Tensor, m3: Tensor, high: Tensor) -> Tensor:
-        # Grain shows in the fine maps as a whole, and what is hidden or moving in a quarter of the coarse ones.
+        # Grain shows in the fine maps as a whole, and what is hidden in a quarter of the coarse ones.
         grain = [fine.mean((2, 3)) for fine in (low, m1)]
         quarters = [functional.avg_pool2d(coarse, coarse.shape[2] // 2).flatten(1) for coarse in (m3, high)]
         logs: Tensor = self.noise(torch.cat(grain + quarters, 1))

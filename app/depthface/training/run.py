@@ -1,6 +1,7 @@
 """One training run, from its options to the files that the app loads."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,7 @@ from depthface.training.lmfnet import PAPER
 from depthface.training.recognition_task import RecognitionTask
 from depthface.training.task import Recipe, Task
 
-TASKS = {
+TASKS: dict[str, Callable[[Simulator, Recipe, int], Task]] = {
     "aligner": AlignmentTask,
     "lmfnet": RecognitionTask,
     "lmfnet-paper": partial(RecognitionTask, shape=PAPER),
@@ -69,7 +70,7 @@ def write_network(name: str, task: Task, stages: list[Any], threshold: float | N
             "width_mm": WIDTH_MM,
             "channels": ["height", "normal x", "normal y", "mask"],
         },
-        "data": "Simulated people only, from the ICT-FaceKit Light head model, seen by a simulated Kinect V1 and V2.",
+        "data": "Simulated people only, from ICT-FaceKit Light, seen by a simulated Kinect V1 and V2.",
         "recipe": stages,
         "simulated_figures": task.figures(),
         "threshold": threshold,

@@ -1,11 +1,12 @@
 """Training samples, simulated on the fly. Each chunk follows from the seed and its number alone."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
+from depthface.face.aligner import Aligner
 from depthface.face.face_map import HEAD_CENTER_MM, HEAD_RADIUS_MM, draw_face_map
 from depthface.face.raster import EMPTY
 from depthface.frame import Camera, Floats, Frame, Vector
@@ -19,7 +20,6 @@ from depthface.simulation.simulator import Actor, Scene, Simulator, draw
 # Scenes in a chunk share a sensor and about a distance, so that their crops are of one size.
 CHUNK = 16
 Sample = dict[str, Floats]
-Sampler = Callable[[Simulator, Generator], list[Sample]]
 
 _TIPPED_DEG = np.array([55.0, 32.0, 18.0])
 _SLIP = np.array([1.2, 1.2, 1.2, 0.8, 1.1, 0.5])
@@ -27,8 +27,8 @@ _SLIP = np.array([1.2, 1.2, 1.2, 0.8, 1.1, 0.5])
 
 def recognition_samples(simulator: Simulator, rng: Generator, size: int = 64) -> list[Sample]:
     """A new person each, aligned about as well as the aligner does it, with their shape code."""
-    kinect = KINECTS["kinect1" if rng.random() < 0.4 else "kinect2"]
-    distance_mm = rng.triangular(520, 750, 1500)
+    kinect = KINECTS["kinect1" if rng.random() < 0.35 else "kinect2"]
+    distance_mm = rng.triangular(500, 720, 1500)
     actors = [
         _actor(
             simulator, rng, random_pose(rng, kinect, distance_mm, _TIPPED_DEG * rng.choice([0.45, 0.45, 1]))
@@ -46,17 +46,20 @@ def recognition_samples(simulator: Simulator, rng: Generator, size: int = 64) ->
         face_map = draw_face_map(frame, pose, size)
         # On real frames a face's lopsidedness comes more from the view than from the person.
         face_map = face_map.mirrored() if rng.random() < 0.5 else face_map
-        samples.append({"face_map": face_map.channels, "code": np.float32(actor.code)})
+        samples.append({"face_map": face_map.channels, "code": _floats(actor.code)})
     return samples
 
 
-def alignment_samples(simulator: Simulator, rng: Generator) -> list[Sample]:
-    """Maps drawn at guessed poses, of faces and of other things, with the step to the true pose."""
+def alignment_samples(simulator: Simulator, rng: Generator, earlier: Aligner) -> list[Sample]:
+    """Maps drawn at guessed poses, of faces and of other things, with the step to the true pose.
+
+    Other things are also drawn where an `earlier` aligner comes to rest on them, and look most like faces.
+    """
     kinect = KINECTS["kinect1" if rng.random() < 0.45 else "kinect2"]
     distance_mm = rng.uniform(500, 1600) if rng.random() < 0.8 else rng.uniform(1600, 2800)
     scenes, poses, covers = [], [], []
     for _ in range(CHUNK):
-        is_face = rng.random() < 0.6
+        is_face = rng.random() < 0.5
         limits_deg = _TIPPED_DEG * rng.choice([0.45, 1, 1]) if rng.random() < 0.87 else np.array([95, 40, 25])
         pose = random_pose(rng, kinect, distance_mm, limits_deg)
         scene, cover = (
@@ -70,14 +73,17 @@ def alignment_samples(simulator: Simulator, rng: Generator) -> list[Sample]:
     for frame, pose, cover in zip(frames, poses, covers, strict=True):
         frame = _cut(frame, rng) if rng.random() < 0.15 else frame
         is_face = not np.isnan(cover)
-        for guess, closeness in _guesses(rng, pose if is_face else _on_surface(frame, pose)):
+        guesses = _guesses(rng, pose if is_face else _on_surface(frame, pose))
+        if not is_face:
+            guesses[-1] = earlier.search(frame, guesses[0][0], hopeless=-7).pose, 1.0
+        for guess, closeness in guesses:
             samples.append(
                 {
                     "face_map": draw_face_map(frame, guess).channels,
-                    "step": np.float32(guess.step_to(pose)),
-                    "closeness": np.float32(closeness),
-                    "is_face": np.float32(is_face),
-                    "cover": np.float32(cover if is_face else 0),
+                    "step": _floats(guess.step_to(pose)),
+                    "closeness": _floats(closeness),
+                    "is_face": _floats(is_face),
+                    "cover": _floats(cover if is_face else 0),
                 }
             )
     return samples
@@ -89,6 +95,10 @@ def random_pose(rng: Generator, kinect: Kinect, distance_mm: float, limits_deg: 
     x, y = rng.uniform(-0.3, 0.3, 2) * (columns, rows) / kinect.camera.fx
     ahead = Pose.facing_sensor(np.array([x, y, 1]) * distance_mm * rng.uniform(0.96, 1.04))
     return Pose(ahead.turn @ rotation(*rng.uniform(-limits_deg, limits_deg)), ahead.nose_mm)
+
+
+def _floats(values: ArrayLike) -> Floats:
+    return np.asarray(values, np.float32)
 
 
 def _actor(simulator: Simulator, rng: Generator, pose: Pose) -> Actor:
@@ -140,7 +150,8 @@ def _decoy_scene(simulator: Simulator, rng: Generator, pose: Pose) -> Scene:
     makers = [
         props.clutter if rng.random() < 0.55 else props.furniture for _ in range(rng.choice([1, 1, 2, 3]))
     ]
-    return Scene(things=[make(rng).placed(pose) for make in makers])
+    things = [make(rng) for make in makers]
+    return Scene(things=[(props.crumpled(t, rng) if rng.random() < 0.4 else t).placed(pose) for t in things])
 
 
 def _on_surface(frame: Frame, pose: Pose) -> Pose:
@@ -154,7 +165,7 @@ def _on_surface(frame: Frame, pose: Pose) -> Pose:
 def _cut(frame: Frame, rng: Generator) -> Frame:
     """As if the head were at the edge of the frame."""
     depth_mm = frame.depth_mm.copy()
-    np.rot90(depth_mm, rng.integers(4))[: int(len(depth_mm) * rng.uniform(0.15, 0.4))] = 0
+    np.rot90(depth_mm, int(rng.integers(4)))[: int(len(depth_mm) * rng.uniform(0.15, 0.4))] = 0
     return Frame(depth_mm, frame.camera)
 
 

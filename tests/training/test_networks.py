@@ -1,0 +1,76 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from demo_cast import FIRST, SECOND
+from depthface.assets import WEIGHTS
+from depthface.face.network import Network
+from depthface.recognition.observer import Observer
+from depthface.training.aligner_net import AlignerNet
+from depthface.training.lmfnet import PAPER, SLIM, LMFNet
+from depthface.training.recognizer_net import RecognizerNet
+
+
+def shipped(network, name):
+    weights = load_file(WEIGHTS / f"{name}.safetensors")
+    network.load_state_dict(
+        {k.removeprefix("network."): v for k, v in weights.items() if k.startswith("network.")}
+    )
+    return network.eval()
+
+
+@pytest.fixture(scope="module")
+def sightings(demo_frames):
+    return [Observer().observe(demo_frames[number])[0] for number in (FIRST[0], FIRST[30], SECOND[0])]
+
+
+@pytest.mark.parametrize(("shape", "width", "millions"), [(PAPER, 768, 16.9), (SLIM, 384, 1.35)])
+def test_one_class_gives_both_sizes_and_every_weight_has_a_say(shape, width, millions):
+    network = LMFNet(shape)
+    embeddings = network(torch.randn(3, 4, shape.size, shape.size))
+    (embeddings * torch.randn_like(embeddings)).sum().backward()
+    assert embeddings.shape == (3, width)
+    assert sum(weights.numel() for weights in network.parameters()) / 1e6 == pytest.approx(millions, rel=0.01)
+    assert all(weights.grad.abs().sum() > 0 for weights in network.parameters() if weights.ndim > 1)
+
+
+@pytest.mark.parametrize(("kind", "name"), [(AlignerNet, "aligner"), (RecognizerNet, "lmfnet")])
+def test_the_shipped_onnx_agrees_with_pytorch(kind, name, sightings):
+    channels = sightings[0].face_map.channels
+    expected = shipped(kind(), name)(torch.tensor(channels[None]))
+    for output, wanted in zip(
+        Network(WEIGHTS / f"{name}.onnx").run(face_map=channels), expected, strict=True
+    ):
+        assert output == pytest.approx(wanted[0].detach().numpy(), rel=0.02, abs=0.05)
+
+
+def test_grad_cam_equals_autograd(sightings):
+    network, grad_cam = shipped(RecognizerNet(), "lmfnet"), Network(WEIGHTS / "lmfnet-grad-cam.onnx")
+    kept = []
+    network.lmfnet.high.register_forward_hook(lambda _module, _inputs, output: kept.append(output))
+    traits, variances = np.split(sightings[0].embedding, 2)
+    template = traits / (1 + variances)
+    for sighting in sightings:
+        channels = sighting.face_map.channels
+        traits, variances = network(torch.tensor(channels[None]))
+        # How sure each trait is weighs the match, and is not itself explained.
+        readings = traits / (1 + variances).sqrt()
+        match = (readings * torch.tensor(template) / (1 + variances.detach()).sqrt()).sum()
+        (gradient,) = torch.autograd.grad(match, kept[-1])
+        expected = (gradient.mean((2, 3), keepdim=True) * kept[-1]).sum(1).relu()[0].detach().numpy()
+        (saliency,) = grad_cam.run(face_map=channels, template=template)
+        assert expected.max() > 0
+        assert saliency == pytest.approx(expected, abs=0.01 * expected.max())
+
+
+def test_shipped_weights_are_small_and_each_has_its_card():
+    assert sum(path.stat().st_size for path in WEIGHTS.iterdir()) < 30e6
+    for path in WEIGHTS.glob("*.onnx"):
+        card = Network(path).card
+        assert all(card[key] for key in ("input", "data", "recipe", "simulated_figures", "terms")), (
+            json.dumps(card)
+        )
+        assert b".py" not in path.read_bytes()[:20_000]

@@ -1,0 +1,76 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+
+from demo_cast import FIRST
+from depthface.assets import WEIGHTS
+from depthface.cli import main
+from depthface.face.network import Network
+from depthface.gallery import Gallery
+from depthface.recognition import Engine, enroll_from
+from depthface.training.alignment_task import AlignmentTask
+from depthface.training.fit import fit
+from depthface.training.recognition_task import RecognitionTask
+from depthface.training.task import Recipe
+
+pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
+TASKS = [AlignmentTask, RecognitionTask]
+
+
+def new_task(kind, simulator, steps):
+    torch.manual_seed(0)
+    return kind(simulator, Recipe(steps, batch=8, learning_rate=1e-3, seed=5, fine_tuning=False))
+
+
+@pytest.mark.parametrize("kind", TASKS)
+def test_the_loss_can_be_learned(kind, simulator):
+    task = new_task(kind, simulator, 1)
+    batch, optimizer, losses = task.batch(0), torch.optim.Adam(task.parameters(), 3e-4), []
+    for _ in range(12):
+        optimizer.zero_grad()
+        loss = sum(task.losses(batch).values())
+        loss.backward()
+        optimizer.step()
+        losses.append(loss.item())
+    assert losses[-1] < losses[0] - 0.3 * abs(losses[0])
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(simulator, tmp_path):
+    class Interrupted(AlignmentTask):
+        def training_step(self, *args):
+            if self.global_step == 2:
+                raise TimeoutError
+            return super().training_step(*args)
+
+    unbroken, resumed = new_task(AlignmentTask, simulator, 4), new_task(AlignmentTask, simulator, 4)
+    fit(unbroken, tmp_path / "unbroken", "cpu")
+    with pytest.raises(TimeoutError):
+        fit(new_task(Interrupted, simulator, 4), tmp_path / "broken", "cpu")
+    fit(resumed, tmp_path / "broken", "cpu")
+    torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict())
+
+
+def test_the_command_writes_a_model_that_the_app_loads(toy_head_file, tmp_path, demo_frames, capsys):
+    command = ["train", "lmfnet", "--head-model", str(toy_head_file), "--out", str(tmp_path), "--batch", "4"]
+    assert main([*command, "--steps", "2", "--learning-rate", "1e-6"]) == 0
+    card, before = (Network(folder / "lmfnet.onnx").card for folder in (tmp_path, WEIGHTS))
+    assert card["recipe"][:-1] == before["recipe"]
+    assert card["recipe"][-1]["steps"] == 2
+    assert np.isfinite(card["simulated_figures"]["nats"]), json.dumps(card)
+
+    with Gallery.temporary() as gallery:
+        enroll_from(Engine(gallery), demo_frames[:5], guided=False).save("Ada")
+        engine = Engine(gallery, model=str(tmp_path / "lmfnet.onnx"))
+        faces = [engine.process(demo_frames[number]).faces[0] for number in FIRST[:6]]
+        assert faces[-1].candidates[0].score > 0.7
+        assert engine.explain(faces[-1]).max() > 0
+    # The shipped threshold says nothing about other weights.
+    assert [face.name for face in faces] == [None] * 6
+
+    capsys.readouterr()
+    assert main([*command, "--steps", "3"]) == 1
+    assert "other options" in capsys.readouterr().err
+    assert main([*command, "--start", str(WEIGHTS / "aligner.safetensors")]) == 1
+    assert "does not fit" in capsys.readouterr().err
