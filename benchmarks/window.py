@@ -27,7 +27,6 @@ from depthface.recognition import Engine, enroll_from
 from depthface.sources import ReadOptions, Recorder, open_recording
 from gui.stand_in import StandInKinect
 
-FPS = 30
 PEOPLE, VISITS = 10_000, 100_000
 # The demo has no room, and a real frame costs more to draw and to compress.
 WALL_MM, WALL_NOISE_MM = 2600, 3
@@ -57,13 +56,13 @@ def wait(seconds):
     loop.exec()
 
 
-def measure(live, walk, seconds):
+def measure(live, walk, seconds, fps):
     """Runs in a process of its own, so that the memory is one window's."""
     qt = QApplication([])
     if live:
         with open_recording(walk) as recording:
             # Few frames, since they stay in memory. Two people are in each.
-            StandInKinect(setattr, FPS).show([recording[index] for index in cast.FIRST_AND_THIRD[8:16]])
+            StandInKinect(setattr, fps).show([recording[index] for index in cast.FIRST_AND_THIRD[8:16]])
     app = App(Gallery.open(), "kinect" if live else str(walk), ReadOptions())
     app.window.resize(1280, 720)
     while app.session.scene is None:
@@ -136,7 +135,7 @@ def with_a_wall(frame, random):
     return replace(frame, depth_mm=np.where(frame.depth_mm > 0, frame.depth_mm, wall_mm))
 
 
-def prepare(walk):
+def prepare(walk, fps):
     random = np.random.default_rng(0)
     with (
         open_recording("demo") as demo,
@@ -144,7 +143,7 @@ def prepare(walk):
         Gallery.open() as gallery,
     ):
         for index, frame in enumerate(demo):
-            recorder.write(replace(with_a_wall(frame, random), time_s=index / FPS))
+            recorder.write(replace(with_a_wall(frame, random), time_s=index / fps))
         for name, indices in (("Ada", cast.FIRST), ("Bob", cast.SECOND)):
             enroll_from(Engine(gallery), (demo[index] for index in indices), guided=False).save(name)
 
@@ -152,6 +151,7 @@ def prepare(walk):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--fps", type=float, default=30)
     parser.add_argument(
         "--lists", action="store_true", help="time a large gallery and a year of visits instead"
     )
@@ -164,10 +164,10 @@ def main():
         if args.lists:
             measure_lists()
             return
-        prepare(walk := Path(home) / "walk.mkv")
+        prepare(walk := Path(home) / "walk.mkv", args.fps)
         for live in (False, True):
             process = multiprocessing.get_context("spawn").Process(
-                target=measure, args=(live, walk, args.seconds)
+                target=measure, args=(live, walk, args.seconds, args.fps)
             )
             process.start()
             process.join()
