@@ -156,9 +156,8 @@ def report(
         print(f"members named, {name}: {visits_of(visitors)}")
     at_home = [replace(person, visits=[]) for person in members]
     named = score(at_home + strangers, most_alone=0, sizes=[]).strangers
-    print(
-        f"strangers named: {share(named.visits_against_everyone_else)}; highest evidence {named.highest_evidence:.3f}"
-    )
+    print(f"strangers named: {share(named.visits_against_everyone_else)}")
+    print(f"strangers' highest evidence: {named.highest_evidence:.3f}")
     for point in score(members, most_alone=0, sizes=[10]).by_gallery_size:
         print(f"gallery of 10, {point.strictness}: members missed {share(point.members_missed)}")
     usable = sum(any(s.embedding is not None for _, seen in each.visits[0] for s in seen) for each in sheets)

@@ -37,14 +37,22 @@ def test_one_class_gives_both_sizes_and_every_weight_has_a_say(shape, width, mil
     assert all(weights.grad.abs().sum() > 0 for weights in network.parameters() if weights.ndim > 1)
 
 
-@pytest.mark.parametrize(("kind", "name"), [(AlignerNet, "aligner"), (RecognizerNet, "lmfnet")])
-def test_the_shipped_onnx_agrees_with_pytorch(kind, name, sightings):
-    channels = sightings[0].face_map.channels
-    expected = shipped(kind(), name)(torch.tensor(channels[None]))
-    for output, wanted in zip(
-        Network(WEIGHTS / f"{name}.onnx").run(face_map=channels), expected, strict=True
-    ):
-        assert output == pytest.approx(wanted[0].detach().numpy(), rel=0.02, abs=0.05)
+def both_runtimes(network, name, channels):
+    from_pytorch = [
+        output[0].detach().numpy() for output in shipped(network, name)(torch.tensor(channels[None]))
+    ]
+    return zip(Network(WEIGHTS / f"{name}.onnx").run(face_map=channels), from_pytorch, strict=True)
+
+
+def test_the_shipped_aligner_agrees_with_pytorch(sightings):
+    for output, expected in both_runtimes(AlignerNet(), "aligner", sightings[0].face_map.channels):
+        assert output == pytest.approx(expected, abs=0.05)
+
+
+def test_the_shipped_recognizer_agrees_with_pytorch_to_a_hundredth_of_its_spread(sightings):
+    traits, variances = both_runtimes(RecognizerNet(), "lmfnet", sightings[0].face_map.channels)
+    assert variances[0] == pytest.approx(variances[1], rel=0.01)
+    assert (np.abs(traits[0] - traits[1]) < 0.01 * np.sqrt(1 + variances[1])).all()
 
 
 def test_grad_cam_equals_autograd(sightings):
@@ -63,7 +71,7 @@ def test_grad_cam_equals_autograd(sightings):
         expected = (gradient.mean((2, 3), keepdim=True) * kept[-1]).sum(1).relu()[0].detach().numpy()
         (saliency,) = grad_cam.run(face_map=channels, template=template)
         assert expected.max() > 0
-        assert saliency == pytest.approx(expected, abs=0.01 * expected.max())
+        assert saliency == pytest.approx(expected, abs=0.01 * float(expected.max()))
 
 
 def test_shipped_weights_are_small_and_each_has_its_card():

@@ -16,8 +16,8 @@ _MOST_PASSES = 5
 _SETTLED = np.array([3.0, 3.0, 3.0, 2.5, 2.5, 2.5])
 # Logits of "a face". Below this a guess is dropped at once.
 _HOPELESS = -3.0
-# What the last pass must reach to find a face, and to keep one that is being followed.
-_TO_FIND, _TO_FOLLOW = 4.0, 1.0
+# What it takes to find a face, to confirm one that is expected there, and to doubt a far head.
+_TO_FIND, _TO_CONFIRM, _TO_DOUBT = 3.0, 1.0, -2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +33,15 @@ class Aligner:
     def __init__(self, path: Path) -> None:
         self.network = Network(path)
 
-    def align(self, frame: Frame, guess: Pose, *, following: bool = False) -> Alignment | None:
+    def align(self, frame: Frame, guess: Pose, *, expected: bool = False) -> Alignment | None:
         """The face near `guess`, or None if there is none."""
         found = self.search(frame, guess)
-        return found if found.certainty > (_TO_FOLLOW if following else _TO_FIND) else None
+        return found if found.certainty > (_TO_CONFIRM if expected else _TO_FIND) else None
+
+    def glance(self, frame: Frame, guess: Pose) -> Alignment | None:
+        """For a head too far off to be aligned: the guess as it is, unless it is plainly no face."""
+        _, face_logit, _ = self.network.run(face_map=draw_face_map(frame, guess).channels)
+        return Alignment(guess, float(face_logit), 0.0) if face_logit > _TO_DOUBT else None
 
     def search(self, frame: Frame, pose: Pose, hopeless: float = _HOPELESS) -> Alignment:
         """Step to the most face-like pose nearby, be there a face or not."""

@@ -16,13 +16,14 @@ _OUTER_ANGLES = np.radians([90, -35, 215, 15, 165, 65, 115, -10, 190, 40, 140])
 _OUTER_RING_MM = 150 * np.column_stack([np.cos(_OUTER_ANGLES), -np.sin(_OUTER_ANGLES)])
 _SAME_SURFACE_MM, _BEHIND_MM, _IN_FRONT_MM = 70.0, 70.0, 160.0
 # Enough for a hand or a neighbor on one side.
-_MOST_MISSES = 4
+_MOST_MISSES, _MOST_FAR_MISSES = 4, 1
 _APART_MM = 135.0
 # The area that passes, with each miss counting it down. Real heads have over 4,000 mm².
 _LEAST_AREA_MM2 = 700.0
 # Further off, depth is too coarse for the aligner to tell a face from clutter, so the outline must.
-_OUTLINE_ONLY_MM, _LEAST_FAR_AREA_MM2 = 1750.0, 4500.0
-_CHEST_MM = np.array([(x, y) for x in (-110.0, 0.0, 110.0) for y in (300.0, 400.0)])
+OUTLINE_ONLY_MM, _LEAST_FAR_AREA_MM2 = 1750.0, 4500.0
+_NECK_MM = [(0, y) for y in (110, 140, 170, 200)]
+_CHEST_MM = [(x, y) for x in (-110, 0, 110) for y in (300, 400)]
 # From the middle of the places that pass to the nose tip, as measured on real heads.
 _TO_NOSE_MM = np.array([0.0, 40.0, -19.0])
 
@@ -34,16 +35,14 @@ def find_heads(frame: Frame) -> list[Vector]:
     return [
         group[:3] + _TO_NOSE_MM
         for group in groups
-        if group[2] < _OUTLINE_ONLY_MM or (group[3] > _LEAST_FAR_AREA_MM2 and _has_chest(frame, group[:3]))
+        if group[2] < OUTLINE_ONLY_MM or (group[3] > _LEAST_FAR_AREA_MM2 and _has_body(frame, group[:3]))
     ][:MOST_HEADS]
 
 
-def _has_chest(frame: Frame, head_mm: Vector) -> bool:
-    pixels = (frame.camera.project(head_mm + np.array([x, y, 0])) for x, y in _CHEST_MM)
-    return (
-        sum(abs(_reading(frame.depth_mm, *pixel) - head_mm[2]) < 250 for pixel in pixels)
-        >= len(_CHEST_MM) - 1
-    )
+def _has_body(frame: Frame, head_mm: Vector) -> bool:
+    pixels = (frame.camera.project(head_mm + np.array([x, y, 0])) for x, y in _NECK_MM + _CHEST_MM)
+    present = [abs(_reading(frame.depth_mm, *pixel) - head_mm[2]) < 250 for pixel in pixels]
+    return all(present[: len(_NECK_MM)]) and present.count(False) <= 1
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -85,7 +84,7 @@ def _head_like_places(depth_mm: Depth, fx: float, fy: float, cx: float, cy: floa
             if sparse and (grid_row | grid_column) & 1:
                 continue
             misses = _misses(depth_mm, column, row, fx / z, fy / z)
-            if misses <= _MOST_MISSES:
+            if misses <= (_MOST_MISSES if z < OUTLINE_ONLY_MM else _MOST_FAR_MISSES):
                 area = ((1 + sparse) * step * z / fx) ** 2
                 places[count] = (column - cx) * z / fx, (row - cy) * z / fy, z, area / 2.2**misses
                 count += 1
@@ -96,11 +95,12 @@ def _head_like_places(depth_mm: Depth, fx: float, fy: float, cx: float, cy: floa
 def _cluster(places: Vector) -> Vector:
     """The weighted middle and the whole weight of each group of places, heaviest first."""
     weights = places[:, 3].copy()
-    groups = np.zeros((4 * MOST_HEADS, 4))
+    groups = np.zeros((8 * MOST_HEADS, 4))
     for group in groups:
         if not weights.any():
             break
-        seed = weights.argmax()
+        # Near things come first, so that a cluttered room behind them cannot use up the groups.
+        seed = (weights / places[:, 2] ** 3).argmax()
         group[:3] = places[seed, :3]
         for _ in range(2):
             total = np.zeros(4)

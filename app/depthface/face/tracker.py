@@ -2,12 +2,13 @@
 
 import itertools
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from depthface.face.aligner import Aligner, Alignment
-from depthface.face.heads import find_heads
+from depthface.face.heads import OUTLINE_ONLY_MM, find_heads
 from depthface.frame import Frame, Vector
 from depthface.pose import Pose
 
@@ -45,34 +46,42 @@ class Tracker:
         self._decoys = [decoy for decoy in self._decoys if self._age(decoy) <= _STILL_FRAMES]
         faces: dict[int, Alignment] = {}
         for number, track in self._tracks.items():
-            if self._age(track) == 1 and (face := self._new_face(frame, track.pose, faces, following=True)):
-                faces[number] = face
+            if self._age(track) == 1 and not _is_far(track.pose):
+                face = self._aligner.align(frame, track.pose, expected=True)
+                if face and not _is_taken(face.pose.to_camera(_SKULL_MM), faces):
+                    faces[number] = face
         for nose_mm in find_heads(frame):
-            if _is_taken(nose_mm, faces) or any(
-                _apart(nose_mm, d.pose.nose_mm) < _STILL_MM for d in self._decoys
-            ):
-                continue
-            guess = Pose.facing_sensor(nose_mm)
-            if face := self._new_face(frame, guess, faces):
+            face = None if _is_taken(nose_mm, faces) else self._newcomer(frame, nose_mm)
+            if face and not _is_taken(face.pose.to_camera(_SKULL_MM), faces):
                 faces[self._number_for(face.pose, faces)] = face
-            elif not any(_apart(nose_mm, track.pose.nose_mm) < _RETURN_MM for track in self._tracks.values()):
-                self._decoys.append(_Memory(guess, self._frame_number))
         self._tracks |= {number: _Memory(face.pose, self._frame_number) for number, face in faces.items()}
         return faces
 
     def _age(self, memory: _Memory) -> int:
         return self._frame_number - memory.frame_number
 
-    def _new_face(
-        self, frame: Frame, guess: Pose, faces: dict[int, Alignment], *, following: bool = False
-    ) -> Alignment | None:
-        face = self._aligner.align(frame, guess, following=following)
-        return None if face is None or _is_taken(face.pose.to_camera(_SKULL_MM), faces) else face
+    def _newcomer(self, frame: Frame, nose_mm: Vector) -> Alignment | None:
+        if _is_near(nose_mm, self._decoys, _STILL_MM):
+            return None
+        guess = Pose.facing_sensor(nose_mm)
+        face = self._aligner.glance(frame, guess) if _is_far(guess) else self._aligner.align(frame, guess)
+        # Where a face has just been lost, it is looked for in every frame.
+        if face is None and not _is_near(nose_mm, self._tracks.values(), _HEAD_MM):
+            self._decoys.append(_Memory(guess, self._frame_number))
+        return face
 
     def _number_for(self, pose: Pose, faces: dict[int, Alignment]) -> int:
         lost = [(_apart(pose.nose_mm, t.pose.nose_mm), n) for n, t in self._tracks.items() if n not in faces]
         distance_mm, number = min(lost, default=(np.inf, 0))
         return number if distance_mm < _RETURN_MM else next(self._numbers)
+
+
+def _is_far(pose: Pose) -> bool:
+    return bool(pose.nose_mm[2] > OUTLINE_ONLY_MM)
+
+
+def _is_near(nose_mm: Vector, memories: Iterable[_Memory], reach_mm: float) -> bool:
+    return any(_apart(nose_mm, memory.pose.nose_mm) < reach_mm for memory in memories)
 
 
 def _is_taken(point_mm: Vector, faces: dict[int, Alignment]) -> bool:

@@ -39,7 +39,7 @@ class Model:
 
     def embed_stored(self, view: View) -> Floats:
         """Align again first: the stored pose may be an older aligner's."""
-        aligned = self.aligner.align(view.frame, view.pose, following=True)
+        aligned = self.aligner.align(view.frame, view.pose, expected=True)
         return self.embed(draw_face_map(view.frame, (aligned or view).pose, self.size))
 
     def explain(self, face_map: FaceMap, template: Floats) -> Floats:
