@@ -55,7 +55,7 @@ class Judge:
         self, roster: Roster, strictness: Strictness, model: str = DEFAULT_MODEL, *, stills: bool = False
     ) -> None:
         self.roster, self.strictness = roster, strictness
-        self._model_threshold = load_model(model).threshold
+        self.model_threshold = load_model(model).threshold
         self._looks_for_unknown = 1 if stills else _LOOKS_FOR_UNKNOWN
         self._tracks: dict[int, _Evidence] = {}
         self._time_s = 0.0
@@ -64,9 +64,9 @@ class Judge:
         self._tracks = {}
 
     def threshold(self, looks: int = _MEMORY_FRAMES) -> float:
-        if self._model_threshold is None:
+        if self.model_threshold is None:
             return 1.0
-        return self.strictness.threshold(self._model_threshold, len(self.roster), looks)
+        return self.strictness.threshold(self.model_threshold, len(self.roster), looks)
 
     def could_confuse(self, score: float) -> bool:
         """Whether two templates that are this alike could be taken for each other."""
@@ -119,7 +119,7 @@ class Judge:
 
     def _is_proven(self, likeliest: Sequence[Candidate], threshold: float, named: int | None) -> bool:
         best, *rivals = likeliest
-        if self._model_threshold is None or best.score < threshold - _HOLD * (best.person_id == named):
+        if self.model_threshold is None or best.score < threshold - _HOLD * (best.person_id == named):
             return False
         return not any(
             rival.score > best.score - _LEAD or self._are_twins(best, rival) for rival in rivals[:1]
