@@ -55,6 +55,17 @@ def test_a_visit_lasts_until_its_departure(gallery):
     assert [(each.left_at, each.interrupted) for each in gallery.history.visits()] == [(left_at, False)]
 
 
+def test_a_wrongly_named_visit_is_removed_alone_and_stays_removed(gallery):
+    ada = enroll(gallery, "Ada")
+    stay(gallery, ada.id, ago(hours=1))
+    before = gallery.history.visits()
+    wrong = gallery.history.arrive(ada.id, ago(minutes=1))
+    gallery.history.remove(wrong)
+    gallery.history.keep_up()
+    gallery.history.depart(wrong, ago())
+    assert gallery.history.visits() == before
+
+
 def test_a_clock_set_back_makes_no_negative_visit(gallery):
     stay(gallery, None, ago(hours=1), seconds=-600)
     (visit,) = gallery.history.visits()

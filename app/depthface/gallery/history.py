@@ -89,6 +89,12 @@ class History:
                 (when.timestamp(), visit_id),
             )
 
+    def remove(self, visit_id: int) -> None:
+        """For a visit that was put down to the wrong person. A later `depart` does nothing."""
+        with self._store.writing(revise=False) as db:
+            db.execute("DELETE FROM visits WHERE id = ?", (visit_id,))
+        self._ongoing.discard(visit_id)
+
     def keep_up(self) -> None:
         """Call about once a minute: it deletes expired visits, and vouches for those opened here."""
         with self._store.writing(revise=False) as db:
