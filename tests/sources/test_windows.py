@@ -33,7 +33,7 @@ def kinect(tmp_path):
 def on_windows(device, *arguments):
     environment = prepare.WINE_ENVIRONMENT | {
         "STANDIN_DEVICE": f"Z:{device.folder}",
-        "PYTHONPATH": f"Z:{Path(depthface.__file__).parents[1]}",
+        "PYTHONPATH": f"Z:{Path(depthface.__file__).parents[1]};Z:{Path(__file__).parents[1]}",
         "LC_ALL": "C.UTF-8",
     }
     command = ["wine", prepare.WINDOWS_PYTHON / "python.exe", prepare.HERE / "on_windows.py", *arguments]
@@ -55,6 +55,14 @@ def test_frames_are_polled_undistorted_flipped_and_recorded(kinect, tmp_path):
         assert len(recording) == 10
         assert recording[0].camera == Camera(364.5, 366.5, 511 - 259.25, 203.5)
         assert recording[0].depth_mm[25, 511 - 20] == 800
+
+
+def test_the_gallery_its_key_and_its_exports_are_closed_to_other_accounts(kinect, tmp_path):
+    (folder := tmp_path / "kept").mkdir()
+    assert on_windows(kinect, "keep_a_gallery", f"Z:{folder}").split() == ["Ada"]
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    assert sorted(path.suffix for path in files) == [".csv", ".db", ".db", ".dfbackup", ".key", ".key"]
+    assert not [path.name for path in files if path.stat().st_mode & 0o007]
 
 
 def test_it_recovers_from_each_fault(kinect):

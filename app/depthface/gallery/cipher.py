@@ -16,6 +16,7 @@ import apsw
 
 from depthface.errors import DepthfaceError
 from depthface.gallery import schema
+from depthface.private_file import create_private
 
 GALLERY_MARK = b"dfG1"
 BACKUP_MARK = b"dfB1"
@@ -91,7 +92,7 @@ def draft_beside(path: Path) -> Iterator[Path]:
     """An empty file that only the user can read, to be moved to `path` once it is whole."""
     with tempfile.TemporaryDirectory(prefix=".depthface-", dir=path.parent) as folder:
         draft = Path(folder) / "draft"
-        draft.touch(mode=0o600)
+        create_private(draft).close()
         yield draft
 
 

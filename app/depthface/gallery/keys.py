@@ -11,6 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from depthface.errors import DepthfaceError
+from depthface.private_file import create_private
 
 _SERVICE = "depthface"
 _KEY_BYTES = 32
@@ -33,9 +34,8 @@ def create_key(key_id: str) -> bytes:
     path = key_file(key_id)
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.touch(mode=0o600, exist_ok=False)
-        with path.open("w", encoding="ascii") as file:
-            file.write(key.hex())
+        with create_private(path) as file:
+            file.write(key.hex().encode())
             file.flush()
             os.fsync(file.fileno())
     except OSError as error:

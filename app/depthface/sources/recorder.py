@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Self
 
 from depthface.errors import DepthfaceError
 from depthface.frame import Frame
+from depthface.private_file import create_private
 from depthface.sources.calibration import check_shape
-from depthface.sources.private_file import create_private
 
 if TYPE_CHECKING:
     from depthface.sources.formats.recorded_writer import Writer

@@ -54,6 +54,23 @@ def die():
     os._exit(0)
 
 
+def keep_a_gallery(folder):
+    from depthface.gallery import Gallery, backup, restore
+    from gallery.samples import PASSPHRASE, contents, enroll
+
+    folder = Path(folder)
+    os.environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = str(folder / "data")
+    with Gallery.open(folder / "Zoë.db") as gallery, Gallery.open(folder / "顔.db") as other:
+        enroll(gallery, "Ada")
+        gallery.forget(enroll(gallery, "Bo").id)
+        for _ in range(2):
+            backup(gallery, folder / "people.dfbackup", PASSPHRASE)
+        gallery.history.export_csv(folder / "visits.csv")
+        restore(other, folder / "people.dfbackup", PASSPHRASE)
+        assert contents(other) == contents(gallery)
+        print(*contents(other))
+
+
 def doctor():
     print(*diagnose(), sep="\n")
 
