@@ -1,5 +1,6 @@
 import pytest
 from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QTextLayout
 from PyQt6.QtWidgets import QLabel
 
 import demo_cast as cast
@@ -129,3 +130,41 @@ def test_a_long_list_draws_only_the_portraits_in_view(start, clip, frames_of, mo
     user.sees("300 people")
     user.until(lambda: len(drawn) > 5 and user.app.library.disk.idle)
     assert len(drawn) < 50
+
+
+@pytest.mark.parametrize(
+    ("visitor", "doubt"), [(cast.THIRD, "Is this really Ada?"), (cast.SECOND_AGAIN, "This looks like Bob")]
+)
+def test_another_persons_views_are_not_added_unasked(user, gallery, clip, visitor, doubt):
+    before = gallery.people()
+    user.drop(clip(visitor))
+    user.until(lambda: user.frame == len(visitor) - 1)
+    user.press("People")
+    user.press("Add views")
+    user.press("This person agrees to be recognized")
+    user.press("Start")
+    user.sees(doubt)
+    user.keys("Return")
+    user.sees(doubt)
+    assert gallery.people() == before
+    user.press("Add the views anyway")
+    user.sees("Ada has new views")
+
+
+def test_a_name_neither_turns_a_sentence_round_nor_runs_out_of_it(start, gallery, clip, enroll):
+    ada = enroll("آدا (2)", ADA[:1])
+    user = start(clip(cast.NOBODY))
+    user.press("People")
+    user.press("Delete")
+    layout = QTextLayout(user.dialog.text.text())
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+    places = [line.cursorToX(layout.text().index(part) + 1)[0] for part in ("2", "آ", "erased")]
+    assert places == sorted(places)
+    user.press("Cancel")
+
+    gallery.rename(ada.id, "W" * 100)
+    user.until(lambda: listed(user) == ["W" * 100])
+    user.press("Delete")
+    assert user.dialog.text.minimumSizeHint().width() <= user.dialog.text.width()

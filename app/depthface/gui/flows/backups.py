@@ -10,7 +10,7 @@ from depthface.gallery import Restored, backup, restore
 from depthface.gallery.backups import MIN_PASSPHRASE_LENGTH
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.widgets.dialogs import Question, choose_existing, choose_new, choose_secret
-from depthface.gui.widgets.parts import counted, field
+from depthface.gui.widgets.parts import counted, field, mention
 
 _SUFFIX = ".dfbackup"
 _RENAMED_SHOWN = 5
@@ -69,7 +69,7 @@ class Backups(Flow):
         news = [f"Restored {counted(len(restored.added), 'person', 'people')}."]
         if restored.already_here:
             news.append(f"Already here: {len(restored.already_here):,}.")
-        if renamed := list(restored.renamed.values()):
+        if renamed := [mention(name) for name in restored.renamed.values()]:
             more = "…" if len(renamed) > _RENAMED_SHOWN else "."
             news.append(f"Numbered, since the name was taken: {', '.join(renamed[:_RENAMED_SHOWN])}{more}")
         if self.library.is_demo:

@@ -8,7 +8,7 @@ from depthface.gallery import Gallery
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.pipeline import pictures
 from depthface.gui.widgets.dialogs import Question
-from depthface.gui.widgets.parts import SPRING, Portrait, column, label, row
+from depthface.gui.widgets.parts import SPRING, Portrait, column, label, mention, row, sure
 from depthface.pose import View
 from depthface.recognition.results import Face
 
@@ -45,7 +45,7 @@ class Correcting(Flow):
             portrait.show_image(image)
             pair.addLayout(column(portrait, label(title, "caption", center=True), spacing=4))
         pair.addStretch(1)
-        text = f"This view of {face.name} was the closest match. "
+        text = f"This view of {mention(sure(face.name))} was the closest match. "
         if person and person.view_count == 1:
             text += "It is their only one, so they will not be named until views are added."
         else:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from depthface.gui.flows.flow import Context, Flow
+from depthface.gui.widgets.parts import mention
 from depthface.recognition.results import Face
 
 
@@ -42,7 +43,7 @@ class DemoGuide(Flow):
         if not self.library.contents.people:
             self._returned = None
         elif self._returned is None:
-            names = (face.name for face in faces if face.name and face.track not in self._stayed)
+            names = (mention(face.name) for face in faces if face.name and face.track not in self._stayed)
             self._returned = next(names, None)
 
     def _show_step(self, anyone_in_view: bool) -> None:
@@ -53,7 +54,7 @@ class DemoGuide(Flow):
             text = f"{why}These people are simulated, and nothing is kept. Try enrolling one."
             guide.tell(text, (offer, self.commands.enroll.trigger))
         elif self._returned is None:
-            name = people[max(people)].name
+            name = mention(people[max(people)].name)
             guide.tell(
                 f"Now watch these simulated people come and go. {name} is named, and strangers are not."
             )

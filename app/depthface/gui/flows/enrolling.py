@@ -10,9 +10,9 @@ from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.pipeline import pictures
 from depthface.gui.pipeline.capture import Capture
 from depthface.gui.widgets.dialogs import while_open
-from depthface.gui.widgets.enroll_dialog import EnrollDialog
+from depthface.gui.widgets.enroll_dialog import Choice, EnrollDialog
 from depthface.gui.widgets.looks import sentence
-from depthface.gui.widgets.parts import counted, sure
+from depthface.gui.widgets.parts import counted, mention, sure
 from depthface.gui.widgets.ring import SECTORS
 from depthface.recognition.results import Candidate
 
@@ -73,10 +73,8 @@ class _Attempt(Flow):
             self.dialog.complain("Ask the person, and tick the box if they agree.")
             self.dialog.consent.setFocus()
         elif self._person is None and (namesake := self.library.contents.named(self._name)):
-            self.dialog.conclude(
-                "unknown",
-                "warning",
-                f"{namesake.name} is already enrolled",
+            self._query(
+                f"{mention(namesake.name)} is already enrolled",
                 "If this is someone else, give them a name of their own.",
                 ("Change the name", self.dialog.ask),
                 ("Same person: add views", partial(self._start, namesake)),
@@ -114,10 +112,7 @@ class _Attempt(Flow):
         if progress := capture.progress:
             self.dialog.ring.show_sectors(progress.sectors, progress.front, scene.mirrored)
             if scene.shot.live:
-                hint, how = (
-                    sentence(progress.hint),
-                    "The ring fills as you turn your head.",
-                )
+                hint, how = sentence(progress.hint), "The ring fills as you turn your head."
             else:
                 hint, how = "Watching the recording…", "The ring fills as the person turns their head."
             enough = [("Finish now", self._finish)] if capture.views else []
@@ -154,19 +149,30 @@ class _Attempt(Flow):
             self._on_engine(capture.enrollment.likeness, partial(self._weigh, capture))
 
     def _weigh(self, capture: Capture, likeness: Candidate | None) -> None:
+        """One person's views under another's name would give a wrong name, so Enter never adds in doubt."""
+        person, save = self._person, partial(self._save, capture)
         alike = self.library.contents.people.get(likeness.person_id) if likeness else None
-        if alike is None or (self._person and alike.id == self._person.id):
-            self._save(capture, self._person)
-            return
-        self.dialog.conclude(
-            "unknown",
-            "warning",
-            f"This looks like {alike.name}",
-            f"Is {self._name} the same person? Two entries that are too alike get neither name.",
-            # First, and so on Enter: one person's views under another's name would give a wrong name.
-            ("Someone else: enroll", partial(self._save, capture, self._person)),
-            ("Same person: add views", partial(self._save, capture, alike)),
-        )
+        if person is None and alike:
+            self._query(
+                f"This looks like {mention(alike.name)}",
+                f"Is {mention(self._name)} the same person? Two entries that are too alike get neither name.",
+                ("Someone else: enroll", partial(save, None)),
+                ("Same person: add views", partial(save, alike)),
+            )
+        elif person and (alike.id != person.id if alike else person.view_count):
+            name = mention(person.name)
+            self._query(
+                f"This looks like {mention(alike.name)}" if alike else f"Is this really {name}?",
+                "Glasses or another sensor can make a face look different. "
+                f"But if this is someone else, they would be named {name} from now on.",
+                ("Try again", partial(self._start, person)),
+                ("Add the views anyway", partial(save, person)),
+            )
+        else:
+            save(person)
+
+    def _query(self, title: str, detail: str, *choices: Choice) -> None:
+        self.dialog.conclude("unknown", "warning", title, detail, *choices)
 
     def _save(self, capture: Capture, person: Person | None) -> None:
         self.dialog.guide("Saving…", "", 1)
@@ -177,7 +183,7 @@ class _Attempt(Flow):
     def _celebrate(self, views: int, added: bool, person: Person) -> None:
         self._saved = person
         self.library.refresh()
-        title = f"{person.name} has new views" if added else f"{person.name} is enrolled"
+        title = f"{mention(person.name)} {'has new views' if added else 'is enrolled'}"
         detail = f"{counted(views, 'view')} saved. More can be added under People, with glasses for example."
         self.dialog.conclude("known", "good", title, detail, ("Done", self.dialog.accept), final=True)
 

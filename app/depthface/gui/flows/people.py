@@ -6,7 +6,7 @@ from functools import partial
 from depthface.gallery import Person
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.widgets.dialogs import Question
-from depthface.gui.widgets.parts import column, counted, field, panel, search_field
+from depthface.gui.widgets.parts import column, counted, field, mention, panel, search_field
 from depthface.gui.widgets.people_list import PeopleList
 
 
@@ -38,12 +38,17 @@ class People(Flow):
             self.carry_out(question, partial(gallery.rename, person.id, name.text()))
 
         question = Question(
-            self.window, "Rename", f"A new name for {person.name}:", name, verb="Rename", answered=rename
+            self.window,
+            "Rename",
+            f"A new name for {mention(person.name)}:",
+            name,
+            verb="Rename",
+            answered=rename,
         )
         question.open()
 
     def _merge(self, person: Person) -> None:
-        gallery, contents = self.library.gallery, self.library.contents
+        gallery, contents, name = self.library.gallery, self.library.contents, mention(person.name)
         search, others = search_field("Search by name"), PeopleList(self.library.portrait)
         others.setFixedHeight(210)
 
@@ -55,10 +60,10 @@ class People(Flow):
             other = others.chosen
             question.confirm.setEnabled(other is not None)
             question.text.setText(
-                f"{person.name} keeps the name, and takes over the views and visits of {other.name}. "
+                f"{name} keeps the name, and takes over the views and visits of {mention(other.name)}. "
                 "This cannot be undone."
                 if other
-                else f"Choose the other entry for {person.name}. Merge only entries that are one person."
+                else f"Choose the other entry for {name}. Merge only entries that are one person."
             )
 
         def merge() -> None:
@@ -86,8 +91,8 @@ class People(Flow):
     def _delete(self, person: Person) -> None:
         gallery = self.library.gallery
         text = (
-            f"{person.name} is erased for good, with {counted(person.view_count, 'view')} and every visit. "
-            "Backups and recordings are not changed."
+            f"{mention(person.name)} is erased for good, with {counted(person.view_count, 'view')} "
+            "and every visit. Backups and recordings are not changed."
         )
 
         def delete() -> None:

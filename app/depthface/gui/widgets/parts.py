@@ -1,6 +1,8 @@
 """The small pieces that every page is built from."""
 
 import html
+import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
@@ -50,6 +52,18 @@ def clock(seconds: float) -> str:
     minutes, second = divmod(int(seconds), 60)
     hours, minute = divmod(minutes, 60)
     return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def mention(name: str) -> str:
+    """A name for use in a sentence.
+
+    A right-to-left one is set apart, or it would turn the sentence round. A word too long for a line gets
+    soft hyphens, since a label would cut it off.
+    """
+    name = re.sub(r"\w{12}(?=\w{6})", "\\g<0>\N{SOFT HYPHEN}", name)
+    if any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in name):
+        return f"\N{LEFT-TO-RIGHT MARK}\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}"
+    return name
 
 
 def menu_text(text: str) -> str:
