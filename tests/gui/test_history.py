@@ -89,3 +89,17 @@ def test_a_live_arrival_shows_while_the_page_is_open(start, kinect, frames_of, e
     user.sees("No visits yet")
     kinect.show(frames_of(cast.FIRST_AGAIN))
     user.until(lambda: (column(user, 0, [0]), column(user, 3, [0])) == (["Ada"], ["Still here"]))
+
+
+def test_a_departure_is_logged_at_the_last_sight_and_not_when_it_is_noticed(
+    start, gallery, kinect, frames_of, enroll
+):
+    enroll("Ada", cast.FIRST)
+    kinect.show(frames_of(cast.FIRST_AGAIN))
+    user = start()
+    user.until(lambda: user.headline() == ["Ada"] and gallery.history.visits())
+    kinect.show(frames_of(cast.NOBODY))
+    user.until(lambda: user.headline() == ["No face"])
+    gone = datetime.now().astimezone()
+    left_at = user.until(lambda: gallery.history.visits()[0].left_at)
+    assert left_at < gone + timedelta(seconds=2)

@@ -2,21 +2,19 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime
-from functools import partial
 
 from depthface.errors import DepthfaceError
 from depthface.face.hints import Hint
-from depthface.gallery import Gallery, History
+from depthface.gallery import Gallery
 from depthface.gui.pipeline import pictures
 from depthface.gui.pipeline.capture import Capture
 from depthface.gui.pipeline.feeds import Shot
 from depthface.gui.pipeline.scene import TRAIL_S, Reasons, Scene
+from depthface.gui.pipeline.visits import VisitLog
 from depthface.gui.pipeline.worker import Progress
 from depthface.pose import View
-from depthface.recognition import Engine, Event, Presence
+from depthface.recognition import Engine
 from depthface.recognition.results import Face, Result
 
 
@@ -27,31 +25,6 @@ class Viewing:
     explain: bool = True
     track: int | None = None
     turn_deg: tuple[float, float] = (-25.0, 0.0)
-
-
-class VisitLog:
-    """Writes live arrivals and departures to the history, through `on_disk`, which runs a job elsewhere."""
-
-    def __init__(self, history: History, on_disk: Callable[[Callable[[], None]], object]) -> None:
-        self._history, self._on_disk = history, on_disk
-        self._presence = Presence()
-        self._stored_ids: dict[int, int] = {}
-
-    def update(self, result: Result) -> None:
-        self._log(self._presence.update(result))
-
-    def end_all(self) -> None:
-        self._log(self._presence.clear())
-
-    def _log(self, events: Iterable[Event]) -> None:
-        for event in events:
-            self._on_disk(partial(self._store, event, datetime.now()))
-
-    def _store(self, event: Event, when: datetime) -> None:
-        if event.kind == "arrived":
-            self._stored_ids[event.visit] = self._history.arrive(event.person_id, when)
-        elif event.visit in self._stored_ids:
-            self._history.depart(self._stored_ids.pop(event.visit), when)
 
 
 class Recognizer:
@@ -104,7 +77,8 @@ class Recognizer:
         if not shot.shown:
             return None
         alone_since = self._alone[1] if self._alone else None
-        self._scene = Scene(shot, pictures.depth_picture(shot.frame), result.faces, None, None, alone_since)
+        picture = pictures.depth_picture(shot.frame)
+        self._scene = Scene(shot, picture, result.faces, None, None, alone_since, self._visits.open)
         return self.look_again(viewing)
 
     def look_again(self, viewing: Viewing) -> Scene | None:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from PyQt6.QtGui import QImage
 
 from depthface.gui.pipeline.feeds import Shot
+from depthface.gui.pipeline.visits import LoggedVisit
 from depthface.recognition.results import Face
 
 TRAIL_S = 6.0
@@ -37,6 +38,8 @@ class Scene:
     reasons: Reasons | None
     # In a recording, the frame since which the nearest face has been the only one within range.
     alone_since: int | None
+    # Those that are going on. A recording has none.
+    visits: tuple[LoggedVisit, ...]
 
     @property
     def mirrored(self) -> bool:

@@ -16,9 +16,10 @@ from depthface.errors import DepthfaceError
 from depthface.gallery import Gallery
 from depthface.gui.pipeline.feeds import Feed, Live, Replay, Shot
 from depthface.gui.pipeline.library import Library
-from depthface.gui.pipeline.recognizer import Recognizer, Viewing, VisitLog
+from depthface.gui.pipeline.recognizer import Recognizer, Viewing
 from depthface.gui.pipeline.scene import Scene
 from depthface.gui.pipeline.tape import Tape
+from depthface.gui.pipeline.visits import VisitLog
 from depthface.gui.pipeline.worker import Cancelled, Newest, Progress, Worker
 from depthface.sources import Recording, Sensor, SensorStatus
 
