@@ -109,6 +109,19 @@ def test_thats_not_me_removes_the_view_that_matched(start, gallery, clip, enroll
     assert gallery.view_ids(bob.id) == [views[0], views[2]]
 
 
+def test_thats_not_me_takes_the_name_off_a_live_face_and_the_visit_out_of_the_history(
+    start, gallery, kinect, frames_of, enroll
+):
+    enroll("Bob", ADA)
+    kinect.show(frames_of(cast.FIRST_AGAIN[:2]))
+    user = start()
+    user.until(lambda: user.headline() == ["Bob"] and gallery.history.visits())
+    user.press("That’s not me")
+    user.press("Remove the view")
+    user.until(lambda: [visit.name for visit in gallery.history.visits()] == [None])
+    assert user.headline() == ["Unknown"]
+
+
 def test_removing_the_only_view_takes_the_name_away(start, clip, enroll):
     enroll("Bob", ADA[:1])
     user = start(clip(ADA[:1]))

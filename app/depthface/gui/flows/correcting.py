@@ -1,4 +1,4 @@
-"""“That's not me”: finding the stored view that caused a wrong name, and removing it."""
+"""“That's not me”: finding the stored view that caused a wrong name, and removing it with the visit."""
 
 from functools import partial
 
@@ -7,6 +7,7 @@ from PyQt6.QtGui import QImage
 from depthface.gallery import Gallery
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.pipeline import pictures
+from depthface.gui.pipeline.visits import LoggedVisit
 from depthface.gui.widgets.dialogs import Question
 from depthface.gui.widgets.parts import SPRING, Portrait, column, label, mention, row, sure
 from depthface.pose import View
@@ -26,10 +27,11 @@ class Correcting(Flow):
             find = partial(
                 self._find, self.library.gallery, View(scene.shot.frame, face.pose), face, face.person_id
             )
+            visit = next((visit for visit in scene.visits if visit.person_id == face.person_id), None)
             self.lock.guard(
                 "correct a name",
                 lambda: self.session.recognition.submit(
-                    find, lambda found: self._ask(face, *found), topic="correct"
+                    find, lambda found: self._ask(face, visit, *found), topic="correct"
                 ),
             )
 
@@ -37,7 +39,7 @@ class Correcting(Flow):
         view_id = self.session.recognizer.engine.closest_view(face, person_id)
         return view_id, pictures.portrait(seen), pictures.portrait(gallery.view(view_id))
 
-    def _ask(self, face: Face, view_id: int, seen: QImage, stored: QImage) -> None:
+    def _ask(self, face: Face, visit: LoggedVisit | None, view_id: int, seen: QImage, stored: QImage) -> None:
         gallery, person = self.library.gallery, self.library.contents.people.get(face.person_id or -1)
         pair = row(SPRING, spacing=20)
         for title, image in (("Seen just now", seen), ("The stored view", stored)):
@@ -51,8 +53,17 @@ class Correcting(Flow):
         else:
             text += "If the name comes back, enroll this person too, or choose Strict in Settings."
 
+        if visit:
+            text += " This visit is taken out of their history."
+
         def remove() -> None:
-            self.carry_out(question, partial(gallery.remove_view, view_id))
+            gallery.remove_view(view_id)
+            if visit and visit.stored_id is not None:
+                gallery.history.remove(visit.stored_id)
+
+        def begin() -> None:
+            self.session.recognition.submit(partial(self.session.recognizer.disown, face))
+            self.carry_out(question, remove)
 
         question = Question(
             self.window,
@@ -60,11 +71,7 @@ class Correcting(Flow):
             text,
             pair,
             verb="Remove the view",
-            answered=remove,
+            answered=begin,
             danger=True,
         )
-        question.accepted.connect(self._judge_afresh)
         question.open()
-
-    def _judge_afresh(self) -> None:
-        self.session.recognition.submit(self.session.recognizer.start_over)

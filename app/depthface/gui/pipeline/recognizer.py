@@ -15,7 +15,7 @@ from depthface.gui.pipeline.visits import VisitLog
 from depthface.gui.pipeline.worker import Progress
 from depthface.pose import View
 from depthface.recognition import Engine
-from depthface.recognition.results import Face, Result
+from depthface.recognition.results import Face, Result, State
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class Recognizer:
         self._take: int | None = None
         self._scene: Scene | None = None
         self._focus: int | None = None
+        # Pairs of a track and the person whom the operator has said it is not.
+        self._disowned: set[tuple[int, int | None]] = set()
         self._trails: dict[int, deque[tuple[float, float]]] = {}
         # The track that is alone in range, and the frame since which it has been.
         self._alone: tuple[int, int | None] | None = None
@@ -59,7 +61,11 @@ class Recognizer:
         if self._engine:
             self._engine.reset()
         self._visits.end_all()
-        self._trails, self._alone, self._scene = {}, None, None
+        self._trails, self._alone, self._scene, self._disowned = {}, None, None, set()
+
+    def disown(self, face: Face) -> None:
+        """The person's other views would give the same wrong name again on the very next frame."""
+        self._disowned.add((face.track, face.person_id))
 
     def see(self, shot: Shot, viewing: Viewing) -> Scene | None:
         """None for a shot that is not to be shown."""
@@ -69,6 +75,7 @@ class Recognizer:
             self._take = shot.take
             self.start_over()
         result = self._engine.process(shot.frame)
+        result = replace(result, faces=tuple(map(self._corrected, result.faces)))
         self._remember(shot, result)
         if shot.live:
             self._visits.update(result)
@@ -98,6 +105,11 @@ class Recognizer:
         self._focus = focus.track
         reasons = self._reasons(scene, focus, viewing) if viewing.explain else None
         return replace(scene, focus=focus, reasons=reasons)
+
+    def _corrected(self, face: Face) -> Face:
+        if (face.track, face.person_id) in self._disowned:
+            return replace(face, state=State.UNKNOWN, person_id=None, name=None)
+        return face
 
     def _remember(self, shot: Shot, result: Result) -> None:
         now_s, faces = result.frame.time_s, result.faces
