@@ -1,4 +1,5 @@
 import pytest
+from PyQt6.QtWidgets import QAbstractButton
 
 import demo_cast as cast
 from depthface.gui.widgets.ring import Ring
@@ -40,10 +41,15 @@ def test_the_demo_leads_a_newcomer_to_a_name_and_keeps_nothing(start, gallery):
     user.sees("Ada is enrolled")
     user.press("Done")
     user.sees("Now watch")
+    user.press("Play on")
+    assert user.session.playback.playing
     user.pause_at(cast.FIRST_AGAIN[-1])
 
     user.sees("Ada came back and was recognized")
     assert not gallery.path.exists()
+    user.find(QAbstractButton, "Set up a Kinect")
+    user.lock("2468")
+    assert not user.window.guide.offer.isVisible()
 
 
 def test_playback_waits_while_the_name_is_asked_for(start, qtbot):

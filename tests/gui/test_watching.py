@@ -1,11 +1,13 @@
 import shutil
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QLineEdit
 
 import demo_cast as cast
 from depthface.frame import Frame
@@ -207,3 +209,33 @@ def test_new_weights_update_the_gallery_behind_a_bar_that_can_be_cancelled(
         release.set()
     user.press("Try again")
     user.until(lambda: user.headline() == ["Ada"])
+
+
+def test_empty_rows_are_left_out_of_the_picture_until_something_is_in_them(start, frames_of, tmp_path):
+    (alone,) = frames_of(cast.FIRST[:1])
+    in_a_room = replace(alone, depth_mm=np.where(alone.depth_mm, alone.depth_mm, 3000).astype(np.uint16))
+    write_folder(tmp_path / "frames", [alone, in_a_room, alone])
+    user = start(tmp_path / "frames")
+    user.window.resize(1280, 720)
+    view = user.watch.view
+
+    def face_width():
+        return view.area_of(view.shown.faces[0]).width()
+
+    user.until(lambda: user.frame == 2)
+    with_room = face_width()
+    assert (
+        with_room / (view.shown.faces[0].box.right - view.shown.faces[0].box.left) * 424 <= view.height() + 1
+    )
+    write_folder(tmp_path / "alone", [alone])
+    user.drop(tmp_path / "alone")
+    user.until(lambda: user.frame == 0)
+    assert face_width() > 1.2 * with_room
+
+
+def test_the_file_dialog_starts_in_a_folder_that_exists(start):
+    user = start("demo")
+    user.keys("Ctrl+O")
+    user.until(lambda: user.dialog)
+    assert Path(user.dialog.directory().path()) == Path.home()
+    assert user.dialog.findChild(QLineEdit, "fileNameEdit").text() == ""

@@ -106,7 +106,8 @@ class Choosing(Flow):
             )
 
     def _browse(self, title: str, kinds: str = "", folder: bool = False) -> None:
-        start = Path(self.settings.recent[0]).parent if self.settings.recent else recordings_folder()
+        likely = [*(Path(path).parent for path in self.settings.recent[:1]), recordings_folder()]
+        start = next(filter(Path.is_dir, likely), Path.home())
         choose_existing(self.window, title, start, self.choose, kinds=kinds, folder=folder)
 
     def _look_for_sensors(self) -> None:

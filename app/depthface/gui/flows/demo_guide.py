@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from PyQt6.QtGui import QAction
+
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.widgets.parts import mention
 from depthface.recognition.results import Face
@@ -22,6 +24,8 @@ class DemoGuide(Flow):
             self.window.page_changed,
         ):
             signal.connect(self._advise)
+        for action in (self.commands.play, self.commands.doctor):
+            action.enabledChanged.connect(self._advise)
 
     def _advise(self) -> None:
         window, scene = self.window, self.session.scene
@@ -52,14 +56,18 @@ class DemoGuide(Flow):
             why = "" if self.settings.had_sensor else "No Kinect is attached. "
             offer = "Enroll this person" if anyone_in_view else "Enroll the next person"
             text = f"{why}These people are simulated, and nothing is kept. Try enrolling one."
-            guide.tell(text, (offer, self.commands.enroll.trigger))
+            guide.tell(text, _offer(offer, self.commands.enroll))
         elif self._returned is None:
             name = mention(people[max(people)].name)
-            guide.tell(
-                f"Now watch these simulated people come and go. {name} is named, and strangers are not."
-            )
+            text = f"Now watch these simulated people come and go. {name} is named, and strangers are not."
+            guide.tell(text, None if self.session.playback.playing else _offer("Play on", self.commands.play))
         else:
             text = (
                 f"{self._returned} came back and was recognized by shape alone. These people are simulated."
             )
-            guide.tell(text, ("Set up a Kinect", self.commands.doctor.trigger), "known")
+            guide.tell(text, _offer("Set up a Kinect", self.commands.doctor), "known")
+
+
+def _offer(text: str, action: QAction) -> tuple[str, Callable[[], object]] | None:
+    """None for a command that the lock has turned off."""
+    return (text, action.trigger) if action.isEnabled() else None

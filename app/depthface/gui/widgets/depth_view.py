@@ -1,5 +1,6 @@
 """The depth picture, with a box and a caption on each face."""
 
+import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -11,6 +12,8 @@ from depthface.gui.widgets.parts import ENTER_KEYS
 from depthface.recognition.results import Face
 
 _PILL_HEIGHT = 28
+# Left around the rows that have readings, as a share of the frame's height.
+_HEADROOM = 0.08
 
 
 class DepthView(pg.GraphicsView):  # type: ignore[misc]
@@ -28,6 +31,8 @@ class DepthView(pg.GraphicsView):  # type: ignore[misc]
         self.setAcceptDrops(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.shown: Scene | None = None
+        # The first and last row in which this source has had a reading.
+        self._rows_used: tuple[int, int] | None = None
         self.badges: dict[str, tuple[str, str]] = {}
         self._image = pg.ImageItem(axisOrder="row-major")
         self._box = pg.ViewBox(lockAspect=True, invertY=True, enableMouse=False, enableMenu=False)
@@ -41,13 +46,19 @@ class DepthView(pg.GraphicsView):  # type: ignore[misc]
             self._image.clear()
             return
         self._image.setImage(scene.picture, autoLevels=False, levels=None)
-        if earlier is None or (earlier.picture.shape, earlier.mirrored) != (
-            scene.picture.shape,
-            scene.mirrored,
-        ):
-            rows, columns = scene.picture.shape[:2]
-            self._box.invertX(scene.mirrored)
-            self._box.setRange(QRectF(0, 0, columns, rows), padding=0)
+        fresh = earlier is None or earlier.picture.shape != scene.picture.shape
+        before = None if fresh else self._rows_used
+        used = [*np.flatnonzero(scene.shot.frame.depth_mm.any(axis=1)).tolist(), *(before or ())]
+        self._rows_used = (min(used), max(used)) if used else None
+        self._box.invertX(scene.mirrored)
+        if fresh or self._rows_used != before:
+            self._fit(*scene.picture.shape[:2])
+
+    def _fit(self, rows: int, columns: int) -> None:
+        """Leaves out rows that have always been empty, so that people with no backdrop look larger."""
+        first, last = self._rows_used or (0, rows)
+        top, bottom = max(first - _HEADROOM * rows, 0), min(last + _HEADROOM * rows, rows)
+        self._box.setRange(QRectF(0, top, columns, bottom - top), padding=0)
 
     def set_badge(self, icon: str, text: str, color: str = "text") -> None:
         """A standing fact about the picture, in its corner. No text takes the badge away."""
