@@ -1,9 +1,10 @@
 import getpass
 from datetime import datetime, time, timedelta
 
+import apsw
 import pytest
 
-from depthface.gallery import Gallery
+from depthface.gallery import Gallery, store
 from gallery.samples import contents, enroll, names
 
 
@@ -52,6 +53,17 @@ def test_forget_asks_first(depthface, gallery):
     assert depthface("forget", "ZOE\u0308 ", typed="yes\n").lines == ["Forgot Zoë."]
     assert depthface("forget", "李", "--yes").status == 0
     assert names(gallery) == []
+
+
+def test_forget_warns_when_it_could_not_rewrite_the_file(depthface, gallery, monkeypatch):
+    def no_room(_db):
+        raise apsw.FullError
+
+    assert depthface("forget", "李", "--yes").err == ""
+    monkeypatch.setattr(store, "_rewrite_if_due", no_room)
+    outcome = depthface("forget", "Zoë", "--yes")
+    assert (outcome.lines, names(gallery)) == (["Forgot Zoë."], [])
+    assert "fragments may remain" in outcome.err
 
 
 def test_rename_and_merge(depthface, gallery):

@@ -40,6 +40,7 @@ CHANGES = {
 
 def state():
     with Gallery.open(work) as gallery:
+        assert not gallery.store.rewrite_due
         return contents(gallery, MODEL), contents(gallery, "new")
 
 

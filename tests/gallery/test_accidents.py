@@ -5,14 +5,16 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, contextmanager
+from datetime import datetime, timedelta
 from pathlib import Path
 
+import apsw
 import numpy as np
 import pytest
 
 from depthface.errors import DepthfaceError
 from depthface.gallery import Gallery, backup, cipher, restore, schema, store
-from gallery.samples import PASSPHRASE, contents, enroll, files_in, names
+from gallery.samples import PASSPHRASE, contents, decrypted, enroll, files_in, names
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs fork, file size limits or file modes")
 
@@ -89,6 +91,36 @@ def test_a_full_disk_loses_nobody(gallery, path, saved, changes, share):
     enroll(gallery, "Di")
     with Gallery.open(path) as reopened:
         assert names(reopened) == ["Ada", "Bo", "Cy", "Di"]
+
+
+def test_a_rewrite_that_failed_after_forgetting_is_made_up_for(gallery, path, saved):
+    def no_room_to_rewrite(_cursor, sql, _bindings):
+        if "VACUUM" in sql:
+            raise apsw.FullError
+        return True
+
+    with gallery.store.reading() as db:
+        # What a row that SQLite moved leaves behind: bytes that no row owns.
+        db.pragma("secure_delete", False)
+        db.exec_trace = no_room_to_rewrite
+    gallery.forget(enroll(gallery, "Di Forgotten").id)
+    assert names(gallery) == ["Ada", "Bo", "Cy"]
+    assert gallery.store.rewrite_due
+    assert b"Di Forgotten" in decrypted(gallery)
+    with Gallery.open(path) as reopened:
+        assert not reopened.store.rewrite_due
+        assert b"Di Forgotten" not in decrypted(reopened)
+        assert contents(reopened) == saved
+
+
+@posix_only
+def test_expired_visits_do_not_keep_a_busy_full_or_read_only_gallery_shut(gallery, path, tmp_path, saved):
+    gallery.history.arrive(None, datetime.now() - timedelta(days=31))
+    before = files_in(tmp_path)
+    for obstacle in (gallery.store.writing(), no_room_beyond(0), read_only(tmp_path)):
+        with obstacle, Gallery.open(path) as reopened:
+            assert (contents(reopened), reopened.history.visits()) == (saved, [])
+        assert files_in(tmp_path) == before
 
 
 @posix_only

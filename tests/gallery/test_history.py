@@ -101,6 +101,14 @@ def test_history_expires(gallery, monkeypatch):
         gallery.history.retention_days = 0
 
 
+def test_any_command_that_opens_the_gallery_erases_what_has_expired(gallery, path, monkeypatch):
+    for days in (29, 1):
+        stay(gallery, None, ago(days=days))
+    let_pass(monkeypatch, days=2)
+    Gallery.open(path).close()
+    assert stored_visits(gallery) == 1
+
+
 def test_someone_forgotten_in_mid_visit_leaves_no_trace(gallery):
     ada = enroll(gallery, "Ada")
     visit_id = gallery.history.arrive(ada.id, ago(minutes=1))

@@ -3,7 +3,7 @@
 import argparse
 
 from depthface.cli.gallery_options import Commands, add_gallery_command, enrolled, open_gallery
-from depthface.cli.terminal import confirm, counted
+from depthface.cli.terminal import confirm, counted, tell
 
 
 def add_parser(commands: Commands) -> None:
@@ -23,4 +23,9 @@ def run(args: argparse.Namespace) -> None:
                 declined=f"{person.name} was kept.",
             )
         gallery.forget(person.id)
-    print(f"Forgot {person.name}.")
+        print(f"Forgot {person.name}.")
+        if gallery.store.rewrite_due:
+            tell(
+                f"warning: {gallery.path} is busy or out of room, so encrypted fragments may remain in it. "
+                "They go when it is next opened with room on the disk for a second copy."
+            )

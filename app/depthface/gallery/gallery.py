@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from depthface.errors import DepthfaceError
 from depthface.frame import Floats
 from depthface.gallery import crops
-from depthface.gallery.history import History, local_time
+from depthface.gallery.history import History, delete_expired, local_time
 from depthface.gallery.names import clean_name, name_key
 from depthface.gallery.pin import Pin
 from depthface.gallery.store import Store, save_setting, setting
@@ -59,6 +59,7 @@ class Gallery:
         self.store = store
         self.history = History(store)
         self.pin = Pin(store)
+        store.tidy(delete_expired)
 
     @classmethod
     def open(cls, path: Path | None = None) -> Self:
@@ -167,9 +168,8 @@ class Gallery:
 
     def forget(self, person_id: int) -> None:
         """Erase a person with their views, embeddings and visits."""
-        with self.store.writing() as db:
+        with self.store.erasing() as db:
             db.execute("DELETE FROM people WHERE id = ?", (_person(db, person_id).id,))
-        self.store.scrub()
 
     def view_ids(self, person_id: int) -> list[int]:
         """In the order they were saved."""
@@ -185,9 +185,8 @@ class Gallery:
 
     def remove_view(self, view_id: int) -> None:
         """A person whose last view goes stays listed, and is not named until views are added."""
-        with self.store.writing() as db:
+        with self.store.erasing() as db:
             db.execute("DELETE FROM views WHERE id = ?", (int(view_id),))
-        self.store.scrub()
 
     def embeddings(self, model: str) -> Embedded:
         with self.store.reading() as db:

@@ -63,7 +63,7 @@ def local_time(timestamp: float) -> datetime:
 
 
 class History:
-    """Expired visits are never shown, and are deleted by `arrive`, `keep_up` and a change of retention."""
+    """Expired visits are never shown. They go when the gallery is opened, and at each `keep_up`."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -72,7 +72,6 @@ class History:
     def arrive(self, person_id: int | None, when: datetime) -> int:
         """Open a visit and return its id. Someone who was forgotten a moment ago is a stranger."""
         with self._store.writing(create=True, revise=False) as db:
-            delete_expired(db)
             db.execute(
                 "INSERT INTO visits (person_id, arrived_at, seen_at) "
                 "VALUES ((SELECT id FROM people WHERE id = ?1), ?2, ?2)",
@@ -97,8 +96,8 @@ class History:
 
     def keep_up(self) -> None:
         """Call about once a minute: it deletes expired visits, and vouches for those opened here."""
+        self._store.tidy(delete_expired)
         with self._store.writing(revise=False) as db:
-            delete_expired(db)
             db.executemany(
                 "UPDATE visits SET seen_at = max(seen_at, ?) WHERE id = ?",
                 [(time.time(), visit_id) for visit_id in self._ongoing.copy()],
@@ -152,9 +151,8 @@ class History:
             delete_expired(db)
 
     def clear(self) -> None:
-        with self._store.writing(revise=False) as db:
+        with self._store.erasing(revise=False) as db:
             db.execute("DELETE FROM visits")
-        self._store.scrub()
 
     def _visit(
         self,
@@ -176,7 +174,9 @@ def expiry(db: apsw.Connection) -> float:
 
 
 def delete_expired(db: apsw.Connection) -> None:
-    db.execute("DELETE FROM visits WHERE arrived_at < ?", (expiry(db),))
+    # Looked for first, since even a deletion of nothing takes the lock for writing.
+    if db.execute("SELECT min(arrived_at) < ? FROM visits", (before := expiry(db),)).get:
+        db.execute("DELETE FROM visits WHERE arrived_at < ?", (before,))
 
 
 def _check_retention(days: int) -> None:

@@ -6,7 +6,7 @@ keeps everything in the one file between changes, and lets a gallery in a read-o
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,18 @@ import apsw
 from depthface.errors import DepthfaceError
 from depthface.gallery import cipher, keys, schema
 
-# Both take time in proportion to the file, and rewriting takes as much memory.
+# The check takes time in proportion to the file.
 _CHECK_ON_OPEN_UP_TO_BYTES = 32 << 20
-_REWRITE_UP_TO_BYTES = 256 << 20
+# What puts off a chore, and need not fail the user's own work.
+_NOT_NOW = (
+    apsw.BusyError,
+    apsw.CantOpenError,
+    apsw.FullError,
+    apsw.IOError,
+    apsw.PermissionsError,
+    apsw.ReadOnlyError,
+    MemoryError,
+)
 
 
 class Store:
@@ -43,14 +52,8 @@ class Store:
         """Never waits: while a change is under way, it is the revision from before."""
         if self._lock.acquire(blocking=False):
             try:
-                with cipher.explained(self.path):
-                    db = self._connection()
-                    db.set_busy_timeout(0)
-                    try:
-                        with suppress(apsw.BusyError):
-                            self._revision = setting(db, "revision", 0)
-                    finally:
-                        db.set_busy_timeout(cipher.BUSY_TIMEOUT_MS)
+                with self._without_waiting() as db, suppress(apsw.BusyError):
+                    self._revision = setting(db, "revision", 0)
             finally:
                 self._lock.release()
         return self._revision
@@ -82,14 +85,41 @@ class Store:
                 if db.in_transaction:
                     db.execute("ROLLBACK")
 
-    def scrub(self) -> None:
-        """Rewrite the file: SQLite zeroes a deleted row, but not the copies it left when it moved it."""
+    @contextmanager
+    def erasing(self, *, revise: bool = True) -> Iterator[apsw.Connection]:
+        """A change that deletes for good, and so is followed by a rewrite of the file.
+
+        SQLite zeroes a deleted row, but not the copies that it left when it moved that row. The change notes
+        that a rewrite is due, so that `tidy` makes up for one that failed or was killed.
+        """
+        with self.writing(revise=revise) as db:
+            changes = db.total_changes()
+            yield db
+            if db.total_changes() != changes:
+                db.execute("REPLACE INTO settings VALUES ('rewrite_due', random())")
+        with self._lock, cipher.explained(self.path), suppress(*_NOT_NOW):
+            _rewrite_if_due(self._connection())
+
+    @property
+    def rewrite_due(self) -> bool:
+        with self.reading() as db:
+            return setting(db, "rewrite_due", None) is not None
+
+    def tidy(self, chore: Callable[[apsw.Connection], None]) -> None:
+        """Run `chore` and any rewrite that is due, unless the file is busy, read-only or out of room."""
+        with self._without_waiting() as db, suppress(*_NOT_NOW):
+            chore(db)
+            _rewrite_if_due(db)
+
+    @contextmanager
+    def _without_waiting(self) -> Iterator[apsw.Connection]:
         with self._lock, cipher.explained(self.path):
             db = self._connection()
-            if db.pragma("page_count") * db.pragma("page_size") <= _REWRITE_UP_TO_BYTES:
-                # The deletion is already saved, and must not be reported as failed.
-                with suppress(apsw.FullError, apsw.IOError, apsw.BusyError):
-                    db.execute("VACUUM")
+            db.set_busy_timeout(0)
+            try:
+                yield db
+            finally:
+                db.set_busy_timeout(cipher.BUSY_TIMEOUT_MS)
 
     def _connection(self) -> apsw.Connection:
         """Follows the path when another program makes, replaces or removes the file."""
@@ -116,6 +146,14 @@ def setting(db: apsw.Connection, name: str, default: Any) -> Any:
 
 def save_setting(db: apsw.Connection, name: str, value: int | str | bytes) -> None:
     db.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
+
+
+def _rewrite_if_due(db: apsw.Connection) -> None:
+    if (note := setting(db, "rewrite_due", None)) is not None:
+        # This builds the new file in memory. A temporary file would not be encrypted.
+        db.execute("VACUUM")
+        # Another program may have erased more since, and left a note of its own.
+        db.execute("DELETE FROM settings WHERE name = 'rewrite_due' AND value = ?", (note,))
 
 
 def _in_memory() -> apsw.Connection:
