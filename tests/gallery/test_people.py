@@ -155,6 +155,15 @@ def test_new_weights_embed_in_batches_beside_the_old(gallery):
     assert gallery.embeddings(MODEL).vectors.shape == (2, 384)
 
 
+def test_only_the_three_newest_weights_keep_their_embeddings(gallery):
+    views = gallery.view_ids(enroll(gallery, "Ada").id)
+    for model in ("z", "a", "y"):
+        gallery.save_embeddings(model, views, np.ones((2, 8)))
+    gallery.save_embeddings("b", views[:1], np.ones((1, 8)))
+    stale = [gallery.unembedded(model) for model in (MODEL, "z", "a", "y", "b")]
+    assert stale == [views, views[:1], [], [], views[1:]]
+
+
 def test_revision_follows_every_change_that_recognition_cares_about(gallery, path):
     with Gallery.open(path) as watcher:
         seen = [watcher.revision]

@@ -138,7 +138,7 @@ def _copy_views(source: apsw.Connection, source_id: int, target: apsw.Connection
         if new_id is not None:
             target.execute("INSERT INTO crops VALUES (?, ?, ?)", (new_id, *crop))
             for embedding in source.execute(
-                "SELECT model, vector FROM embeddings WHERE view_id = ?", (view_id,)
+                "SELECT model, vector FROM embeddings WHERE view_id = ? ORDER BY rowid", (view_id,)
             ):
                 target.execute("INSERT INTO embeddings VALUES (?, ?, ?)", (new_id, *embedding))
 

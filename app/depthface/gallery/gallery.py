@@ -22,6 +22,8 @@ from depthface.gallery.store import Store, save_setting, setting
 from depthface.pose import View
 
 STRICTNESS_LEVELS = ("strict", "balanced", "relaxed")
+# Enough that programs running different weights on one gallery do not undo each other's work.
+_MODELS_KEPT = 3
 
 
 class NameTaken(DepthfaceError):
@@ -216,12 +218,21 @@ class Gallery:
             )
 
     def save_embeddings(self, model: str, view_ids: Sequence[int], vectors: Floats) -> None:
-        """Views that were removed in the meantime are passed over."""
+        """A view keeps its newest few embeddings. Views that were removed meanwhile are passed over."""
         rows = zip(map(int, view_ids), _packed(vectors, len(view_ids)), strict=True)
         with self.store.writing() as db:
             db.executemany(
-                "REPLACE INTO embeddings SELECT id, ?, ? FROM views WHERE id = ?",
-                [(model, vector, view_id) for view_id, vector in rows],
+                """
+                REPLACE INTO embeddings SELECT id, :model, :vector FROM views WHERE id = :view;
+                DELETE FROM embeddings WHERE rowid IN (
+                    SELECT rowid FROM embeddings WHERE view_id = :view
+                    ORDER BY rowid DESC LIMIT -1 OFFSET :kept
+                )
+                """,
+                [
+                    {"model": model, "vector": vector, "view": view_id, "kept": _MODELS_KEPT}
+                    for view_id, vector in rows
+                ],
             )
 
 
