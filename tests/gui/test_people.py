@@ -126,7 +126,7 @@ def test_removing_the_only_view_takes_the_name_away(start, clip, enroll):
     enroll("Bob", ADA[:1])
     user = start(clip(ADA[:1]))
     user.press("That’s not me")
-    user.sees("It is their only one")
+    user.sees("It is their only view")
     user.press("Remove the view")
     user.until(lambda: user.headline() == ["Unknown"])
 

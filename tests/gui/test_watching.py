@@ -10,6 +10,7 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QLineEdit
 
 import demo_cast as cast
+from depthface.face.hints import Hint
 from depthface.frame import Frame
 from depthface.gui.widgets.looks import LOOKS
 from depthface.recognition import State
@@ -239,3 +240,17 @@ def test_the_file_dialog_starts_in_a_folder_that_exists(start):
     user.until(lambda: user.dialog)
     assert Path(user.dialog.directory().path()) == Path.home()
     assert user.dialog.findChild(QLineEdit, "fileNameEdit").text() == ""
+
+
+def test_the_headline_shrinks_before_it_cuts_a_name_and_says_a_hint_once(start, clip, enroll):
+    enroll("Ada Lovelace-King", ADA)
+    user = start(clip(cast.FIRST_AND_THIRD[8:14]))
+    user.window.resize(1280, 720)
+    user.until(lambda: user.frame == 5 and user.headline() == ["Ada Lovelace-King", "Unknown"])
+    headline = user.watch.headline
+    user.until(lambda: headline.entries[0].title.fitted()[0] == "Ada Lovelace-King")
+
+    stranger = user.session.scene.faces[0]
+    far = replace(stranger, state=State.UNUSABLE, name=None, hint=Hint.TOO_FAR)
+    headline.show_faces([replace(far, track=track) for track in range(5)], False, True)
+    assert (user.headline(), headline.more.text()) == (["Come closer"], "and 4 more")

@@ -10,7 +10,8 @@ from depthface.gallery import Restored, backup, restore
 from depthface.gallery.backups import MIN_PASSPHRASE_LENGTH
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.widgets.dialogs import Question, choose_existing, choose_new, choose_secret
-from depthface.gui.widgets.parts import counted, field, mention
+from depthface.gui.widgets.parts import field
+from depthface.gui.widgets.words import counted, mention
 
 _SUFFIX = ".dfbackup"
 _RENAMED_SHOWN = 5

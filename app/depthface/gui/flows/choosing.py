@@ -10,7 +10,8 @@ from PyQt6.QtGui import QAction
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.pipeline.tape import recordings_folder
 from depthface.gui.widgets.dialogs import choose_existing
-from depthface.gui.widgets.parts import menu_text, sure
+from depthface.gui.widgets.parts import sure
+from depthface.gui.widgets.words import menu_text
 from depthface.sources import (
     SENSOR_NAMES,
     SENSOR_SPECS,

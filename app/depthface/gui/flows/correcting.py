@@ -9,7 +9,8 @@ from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.pipeline import pictures
 from depthface.gui.pipeline.visits import LoggedVisit
 from depthface.gui.widgets.dialogs import Question
-from depthface.gui.widgets.parts import SPRING, Portrait, column, label, mention, row, sure
+from depthface.gui.widgets.parts import SPRING, Portrait, column, label, row, sure
+from depthface.gui.widgets.words import mention
 from depthface.pose import View
 from depthface.recognition.results import Face
 
@@ -48,13 +49,12 @@ class Correcting(Flow):
             pair.addLayout(column(portrait, label(title, "caption", center=True), spacing=4))
         pair.addStretch(1)
         text = f"This view of {mention(sure(face.name))} was the closest match. "
+        if visit:
+            text += "This visit is also taken out of their history. "
         if person and person.view_count == 1:
-            text += "It is their only one, so they will not be named until views are added."
+            text += "It is their only view, so they will not be named until views are added."
         else:
             text += "If the name comes back, enroll this person too, or choose Strict in Settings."
-
-        if visit:
-            text += " This visit is taken out of their history."
 
         def remove() -> None:
             gallery.remove_view(view_id)

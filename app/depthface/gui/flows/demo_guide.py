@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from PyQt6.QtGui import QAction
 
 from depthface.gui.flows.flow import Context, Flow
-from depthface.gui.widgets.parts import mention
+from depthface.gui.widgets.words import mention
 from depthface.recognition.results import Face
 
 

@@ -12,8 +12,9 @@ from depthface.gui.pipeline.capture import Capture
 from depthface.gui.widgets.dialogs import while_open
 from depthface.gui.widgets.enroll_dialog import Choice, EnrollDialog
 from depthface.gui.widgets.looks import sentence
-from depthface.gui.widgets.parts import counted, mention, sure
+from depthface.gui.widgets.parts import sure
 from depthface.gui.widgets.ring import SECTORS
+from depthface.gui.widgets.words import counted, mention
 from depthface.recognition.results import Candidate
 
 T = TypeVar("T")

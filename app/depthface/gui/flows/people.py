@@ -6,8 +6,9 @@ from functools import partial
 from depthface.gallery import Person
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.widgets.dialogs import Question
-from depthface.gui.widgets.parts import column, counted, field, mention, panel, search_field
+from depthface.gui.widgets.parts import column, field, panel, search_field
 from depthface.gui.widgets.people_list import PeopleList
+from depthface.gui.widgets.words import counted, mention
 
 
 class People(Flow):

@@ -7,7 +7,8 @@ from PyQt6.QtGui import QGuiApplication
 from depthface.gui import theme
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.widgets.dialogs import Question
-from depthface.gui.widgets.parts import counted, sure
+from depthface.gui.widgets.parts import sure
+from depthface.gui.widgets.words import counted
 
 
 class Preferences(Flow):

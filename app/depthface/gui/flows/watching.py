@@ -6,7 +6,8 @@ from PyQt6.QtCore import QTimer
 
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.pipeline.feeds import Live
-from depthface.gui.widgets.parts import clock, show_steps
+from depthface.gui.widgets.parts import show_steps
+from depthface.gui.widgets.words import clock
 from depthface.sources import SensorStatus
 
 

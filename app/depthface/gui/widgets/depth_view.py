@@ -9,6 +9,7 @@ from depthface.gui import theme
 from depthface.gui.pipeline.scene import Scene
 from depthface.gui.widgets.looks import LOOKS, caption
 from depthface.gui.widgets.parts import ENTER_KEYS
+from depthface.gui.widgets.words import elided
 from depthface.recognition.results import Face
 
 _PILL_HEIGHT = 28
@@ -38,6 +39,7 @@ class DepthView(pg.GraphicsView):  # type: ignore[misc]
         self._box = pg.ViewBox(lockAspect=True, invertY=True, enableMouse=False, enableMenu=False)
         self._box.disableAutoRange()
         self._box.addItem(self._image)
+        self._box.sigResized.connect(self._fit)
         self.setCentralItem(self._box)
 
     def show_scene(self, scene: Scene | None) -> None:
@@ -52,13 +54,18 @@ class DepthView(pg.GraphicsView):  # type: ignore[misc]
         self._rows_used = (min(used), max(used)) if used else None
         self._box.invertX(scene.mirrored)
         if fresh or self._rows_used != before:
-            self._fit(*scene.picture.shape[:2])
+            self._fit()
 
-    def _fit(self, rows: int, columns: int) -> None:
+    def _fit(self) -> None:
         """Leaves out rows that have always been empty, so that people with no backdrop look larger."""
+        if self.shown is None:
+            return
+        rows, columns = self.shown.picture.shape[:2]
         first, last = self._rows_used or (0, rows)
-        top, bottom = max(first - _HEADROOM * rows, 0), min(last + _HEADROOM * rows, rows)
-        self._box.setRange(QRectF(0, top, columns, bottom - top), padding=0)
+        fitting = columns * self._box.height() / max(self._box.width(), 1)
+        height = min(max(last - first + 2 * _HEADROOM * rows, fitting), rows)
+        top = min(max((first + last - height) / 2, 0), rows - height)
+        self._box.setRange(QRectF(0, top, columns, height), padding=0)
 
     def set_badge(self, icon: str, text: str, color: str = "text") -> None:
         """A standing fact about the picture, in its corner. No text takes the badge away."""
@@ -96,7 +103,7 @@ class DepthView(pg.GraphicsView):  # type: ignore[misc]
         color = getattr(theme.DARK, look.color)
         painter.setPen(QPen(QColor(color), 4 if chosen else 2.5, look.line, Qt.PenCapStyle.RoundCap))
         painter.drawRoundedRect(area, 14, 14)
-        text = painter.fontMetrics().elidedText(caption(face), Qt.TextElideMode.ElideRight, 280)
+        text = elided(caption(face), painter.fontMetrics(), 280)
         width = _pill_width(painter, text)
         left = min(max(area.center().x() - width / 2, 2), self.width() - width - 2)
         top = min(area.bottom() + 8, self.height() - _PILL_HEIGHT - 2)

@@ -12,6 +12,7 @@ from depthface.gui import theme
 from depthface.gui.pipeline.scene import TRAIL_S, Scene
 from depthface.gui.widgets.looks import caption
 from depthface.gui.widgets.parts import SPRING, Line, Portrait, column, draw_portrait, label, row, sure
+from depthface.gui.widgets.words import elided
 from depthface.recognition.results import Candidate
 
 _TILE, _LARGEST_TILE = 104, 176
@@ -124,9 +125,7 @@ class Matches(QWidget):
         colors = theme.colors()
         draw_portrait(painter, QRectF(0, top, 32, 32), self._portrait_of(candidate.person_id))
         words = QRectF(42, top, self.width() - 42, 22)
-        name = self.fontMetrics().elidedText(
-            candidate.name, Qt.TextElideMode.ElideRight, int(words.width()) - 50
-        )
+        name = elided(candidate.name, self.fontMetrics(), words.width() - 50)
         painter.setPen(QColor(colors.text))
         painter.drawText(words, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignAbsolute, name)
         painter.setPen(QColor(colors.muted))

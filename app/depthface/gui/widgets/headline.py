@@ -24,7 +24,7 @@ class Entry(QWidget):
         super().__init__()
         self.track = -1
         self.glyph = Glyph(44)
-        self.title = Line(role="headline")
+        self.title = Line(role="headline", least_scale=0.55)
         self.detail = Line(role="muted")
         self.not_me = button("That’s not me", lambda: self.disowned.emit(self.track))
         self.not_me.setToolTip("Correct a wrong name")
@@ -83,7 +83,13 @@ class Headline(QWidget):
             self.entries[0].show_words("nobody", "faint", "No face", detail)
             self._keep(1, 0)
             return
-        shown = sorted(faces[: len(self.entries)], key=lambda face: face.box.left, reverse=mirrored)
+        # A hint that several people need is said once.
+        distinct: dict[object, Face] = {}
+        for face in faces:
+            distinct.setdefault(caption(face) if face.state is State.UNUSABLE else face.track, face)
+        shown = sorted(
+            [*distinct.values()][: len(self.entries)], key=lambda face: face.box.left, reverse=mirrored
+        )
         for entry, face in zip(self.entries, shown, strict=False):
             entry.show_face(face, anyone_enrolled)
         self._keep(len(shown), len(faces) - len(shown))

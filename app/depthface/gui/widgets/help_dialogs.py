@@ -10,18 +10,8 @@ from PyQt6.QtWidgets import QGridLayout, QLayout, QScrollArea, QWidget
 from depthface.gui.commands import keys_of
 from depthface.gui.widgets.dialogs import Dialog
 from depthface.gui.widgets.looks import sentence
-from depthface.gui.widgets.parts import (
-    SPRING,
-    Glyph,
-    button,
-    column,
-    counted,
-    label,
-    panel,
-    row,
-    scrolling,
-    sure,
-)
+from depthface.gui.widgets.parts import SPRING, Glyph, button, column, label, panel, row, scrolling, sure
+from depthface.gui.widgets.words import counted
 from depthface.sources.doctor import Finding
 
 

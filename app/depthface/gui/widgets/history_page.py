@@ -16,13 +16,13 @@ from depthface.gui.widgets.parts import (
     button,
     choice,
     column,
-    counted,
     label,
     row,
     search_field,
     stack,
     sure,
 )
+from depthface.gui.widgets.words import counted
 from depthface.recognition.results import State
 
 PAGE_ROWS = 200

@@ -1,13 +1,20 @@
 """The small pieces that every page is built from."""
 
-import html
-import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from PyQt6.QtCore import QEvent, QRectF, QSize, Qt
-from PyQt6.QtGui import QAction, QColor, QImage, QKeyEvent, QPainter, QPainterPath, QPaintEvent
+from PyQt6.QtGui import (
+    QAction,
+    QColor,
+    QFont,
+    QFontMetrics,
+    QImage,
+    QKeyEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+)
 from PyQt6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -28,6 +35,7 @@ from PyQt6.QtWidgets import (
 
 from depthface.gui import theme
 from depthface.gui.commands import keys_of
+from depthface.gui.widgets.words import elided, menu_text, tooltip_text
 
 CENTER = Qt.AlignmentFlag.AlignCenter
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -42,38 +50,6 @@ def sure(value: T | None) -> T:
     """For what Qt always returns, though its annotations allow None."""
     assert value is not None
     return value
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
-def clock(seconds: float) -> str:
-    minutes, second = divmod(int(seconds), 60)
-    hours, minute = divmod(minutes, 60)
-    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
-
-
-def mention(name: str) -> str:
-    """A name for use in a sentence.
-
-    A right-to-left one is set apart, or it would turn the sentence round. A word too long for a line gets
-    soft hyphens, since a label would cut it off.
-    """
-    name = re.sub(r"\w{12}(?=\w{6})", "\\g<0>\N{SOFT HYPHEN}", name)
-    if any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in name):
-        return f"\N{LEFT-TO-RIGHT MARK}\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}"
-    return name
-
-
-def menu_text(text: str) -> str:
-    """Text for a button or a menu, where a lone ampersand would mark a shortcut."""
-    return text.replace("&", "&&")
-
-
-def tooltip_text(text: str) -> str:
-    """Text for a tooltip, which has no plain mode."""
-    return f"<p>{html.escape(text)}</p>"
 
 
 def set_role(widget: QWidget, role: str) -> None:
@@ -235,19 +211,33 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 
 class Line(QLabel):
-    """One line of plain text, which ends in an ellipsis rather than widen the window."""
+    """One line of plain text, which ends in an ellipsis rather than widen the window.
 
-    def __init__(self, text: str = "", role: str = "") -> None:
+    Before that, its type shrinks to as little as `least_scale` of its size.
+    """
+
+    def __init__(self, text: str = "", role: str = "", least_scale: float = 1.0) -> None:
         super().__init__(text)
+        self._least_scale = least_scale
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
 
+    def fitted(self) -> tuple[str, QFont]:
+        """The text as it is drawn."""
+        font, room = self.font(), self.width() + 1
+        size = self.fontInfo().pixelSize()
+        least = size * self._least_scale
+        while size > least and QFontMetrics(font).horizontalAdvance(self.text()) >= room:
+            font.setPixelSize(size := size - 2)
+        return elided(self.text(), QFontMetrics(font), room), font
+
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        shown, font = self.fitted()
         with QPainter(self) as painter:
+            painter.setFont(font)
             painter.drawText(self.rect(), self.alignment().value, shown)
 
 

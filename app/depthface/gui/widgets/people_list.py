@@ -9,7 +9,8 @@ from PyQt6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOption
 
 from depthface.gallery import Person
 from depthface.gui import theme
-from depthface.gui.widgets.parts import counted, draw_portrait, sure, tooltip_text
+from depthface.gui.widgets.parts import draw_portrait, sure
+from depthface.gui.widgets.words import counted, elided, tooltip_text
 
 _CELL = QSize(140, 164)
 
@@ -50,7 +51,7 @@ class _Cards(QStyledItemDelegate):
         draw_portrait(
             painter, QRectF(card.center().x() - 50, card.top() + 10, 100, 100), self._portrait_of(person.id)
         )
-        name = option.fontMetrics.elidedText(person.name, Qt.TextElideMode.ElideRight, int(card.width()) - 12)
+        name = elided(person.name, option.fontMetrics, card.width() - 12)
         for text, color, top in (
             (name, colors.text, 115),
             (counted(person.view_count, "view"), colors.muted, 133),

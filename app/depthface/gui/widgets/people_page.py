@@ -18,15 +18,14 @@ from depthface.gui.widgets.parts import (
     action_button,
     button,
     column,
-    counted,
     label,
     panel,
     row,
     search_field,
     stack,
-    tooltip_text,
 )
 from depthface.gui.widgets.people_list import PeopleList
+from depthface.gui.widgets.words import counted, tooltip_text
 
 
 def _day(when: datetime) -> str:

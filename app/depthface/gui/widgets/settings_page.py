@@ -12,12 +12,12 @@ from depthface.gui.widgets.parts import (
     action_button,
     choice,
     column,
-    counted,
     label,
     panel,
     row,
     scrolling,
 )
+from depthface.gui.widgets.words import counted
 from depthface.recognition import Strictness
 
 _RETENTIONS_DAYS = (1, 7, 30, 90, 365)

@@ -5,7 +5,8 @@ from PyQt6.QtGui import QMouseEvent
 from PyQt6.QtWidgets import QSlider, QStyle, QWidget
 
 from depthface.gui.commands import Commands
-from depthface.gui.widgets.parts import action_button, choice, clock, label, row
+from depthface.gui.widgets.parts import action_button, choice, label, row
+from depthface.gui.widgets.words import clock
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0)
 

@@ -1,0 +1,44 @@
+"""Numbers and users' text, made fit to show."""
+
+import html
+import re
+import unicodedata
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QFontMetrics
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(int(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+def _set_apart(text: str) -> str:
+    """Right-to-left text reads its own way, and does not turn round what is beside it."""
+    if any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text):
+        return f"\N{LEFT-TO-RIGHT MARK}\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}"
+    return text
+
+
+def mention(name: str) -> str:
+    """A name for use in a sentence. A very long word gets soft hyphens, since a label would cut it off."""
+    return _set_apart(re.sub(r"\w{12}(?=\w{6})", "\\g<0>\N{SOFT HYPHEN}", name))
+
+
+def elided(text: str, metrics: QFontMetrics, width: float) -> str:
+    return _set_apart(metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(width)))
+
+
+def menu_text(text: str) -> str:
+    """Text for a button or a menu, where a lone ampersand would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def tooltip_text(text: str) -> str:
+    """Text for a tooltip, which has no plain mode."""
+    return f"<p>{html.escape(text)}</p>"
