@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from PyQt6.QtWidgets import QAbstractButton
 
@@ -147,7 +149,9 @@ def test_live_enrollment_gives_hints_and_waits_out_a_second_face(start, gallery,
     user.until(lambda: user.headline() == ["Ada"])
 
 
-@pytest.mark.parametrize("mishap", ["another person", "sensor lost", "window closed", "cancelled"])
+@pytest.mark.parametrize(
+    "mishap", ["another person", "sensor lost", "sensor blinked", "window closed", "cancelled"]
+)
 def test_an_interrupted_enrollment_saves_nothing(start, gallery, kinect, frames_of, mishap):
     kinect.show(frames_of(ADA[:4]))
     user = start()
@@ -158,6 +162,15 @@ def test_an_interrupted_enrollment_saves_nothing(start, gallery, kinect, frames_
         user.sees("A different person")
     elif mishap == "sensor lost":
         kinect.unplug()
+        user.sees("The picture stopped")
+    elif mishap == "sensor blinked":
+        # Lost and back before the window's thread hears of either.
+        kinect.unplug()
+        while user.session.streaming:
+            time.sleep(0.02)
+        kinect.show(frames_of(ADA[:4]))
+        while not user.session.streaming:
+            time.sleep(0.02)
         user.sees("The picture stopped")
     elif mishap == "cancelled":
         user.keys("Esc")

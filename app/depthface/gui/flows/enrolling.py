@@ -125,7 +125,10 @@ class _Attempt(Flow):
         session = self.session
         if session.feed is not self._feed:
             self.dialog.reject()
-        elif self._capture and not (session.playback.enrolling and session.has_frames):
+        elif self._capture and not (
+            # A new take tells of a loss that was over before this thread heard of it.
+            session.playback.enrolling and session.has_frames and self._capture.take == self._feed.take
+        ):
             self._fail("The picture stopped before the end. Try again when it is back.")
 
     def _stop(self) -> Capture | None:
