@@ -11,6 +11,8 @@ from toy_head import toy_head
 TEST_DATA = Path(os.environ.get("DEPTHFACE_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# On a busy machine, PyTorch's threads spend far longer waiting for each other than they save.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
