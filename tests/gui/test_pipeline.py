@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,10 +9,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PyQt6.QtCore import QObject
 
+import demo_cast as cast
+from depthface.face.hints import Hint
 from depthface.frame import KINECT_V2, Frame
 from depthface.gui.pipeline import pictures
-from depthface.gui.pipeline.feeds import Replay
+from depthface.gui.pipeline.capture import Capture
+from depthface.gui.pipeline.feeds import Replay, Shot
 from depthface.gui.pipeline.worker import Worker
+from depthface.recognition import Engine
 from depthface.sources import open_recording, write_folder
 
 
@@ -81,3 +86,17 @@ def test_any_depth_can_be_drawn(depth_mm):
     picture = pictures.depth_picture(Frame(depth_mm, KINECT_V2))
     assert picture.shape == (*depth_mm.shape, 4)
     assert (picture[..., 3] == 255).all()
+
+
+def test_someone_who_steps_in_front_in_a_recording_gives_no_views(gallery, frames_of):
+    engine = Engine(gallery)
+    capture = Capture(engine)
+    capture.take = 0
+    first, second = map(engine.process, frames_of(cast.FIRST_AND_THIRD[10:12]))
+    enrolled = first.faces[0]
+    (other,) = (face for face in second.faces if face.track != enrolled.track)
+    capture.feed(Shot(first.frame, 0, 0), replace(first, faces=(enrolled,)))
+    capture.feed(
+        Shot(second.frame, 0, 1), replace(second, faces=(other, replace(enrolled, hint=Hint.COVERED)))
+    )
+    assert (capture.views, capture.problem, capture.over) == (1, None, False)

@@ -29,8 +29,12 @@ class Capture:
     def feed(self, shot: Shot, result: Result) -> None:
         if self.over or shot.take != self.take:
             return
-        if shot.live or self._track in (None, *(face.track for face in result.faces)):
+        tracks = [face.track for face in result.faces]
+        if shot.live or self._track in (None, *tracks[:1]):
             self._take(result)
+        elif self._track in tracks:
+            # Views come from the nearest face, which for now is someone else's.
+            self._seen_s = result.frame.time_s
         elif result.faces or result.frame.time_s - self._seen_s > _GONE_S:
             self.over = True
         if shot.last:
