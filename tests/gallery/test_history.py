@@ -133,6 +133,20 @@ def test_names_stay_text_in_a_spreadsheet(gallery, tmp_path):
     assert (stranger["name"], stranger["state"], stranger["left"]) == ("", "unknown", "")
 
 
+def test_an_export_shows_progress_and_a_cancelled_one_leaves_nothing(gallery, path, tmp_path):
+    def cancel(*_):
+        raise KeyboardInterrupt
+
+    for hours in (1, 2):
+        stay(gallery, None, ago(hours=hours))
+    with pytest.raises(KeyboardInterrupt):
+        gallery.history.export_csv(tmp_path / "visits.csv", progress=cancel)
+    assert list(tmp_path.iterdir()) == [path]
+    calls = []
+    gallery.history.export_csv(tmp_path / "visits.csv", progress=lambda *counts: calls.append(counts))
+    assert calls[-1] == (2, 2)
+
+
 def test_an_export_never_lands_on_a_gallery(gallery, path):
     enroll(gallery, "Ada")
     with pytest.raises(DepthfaceError, match="is a gallery"):

@@ -2,7 +2,7 @@
 
 import csv
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,6 +21,7 @@ MAX_RETENTION_DAYS = 3650
 ABANDONED_AFTER_S = 180
 
 _DAY_S = 86_400
+_PROGRESS_EVERY = 1000
 _MATCHING = """
     FROM visits LEFT JOIN people ON people.id = person_id
     WHERE arrived_at >= :since AND arrived_at < :until
@@ -108,12 +109,7 @@ class History:
     ) -> list[Visit]:
         """Newest first."""
         with self._store.reading() as db:
-            rows = db.execute(
-                f"SELECT visits.id, person_id, name, arrived_at, seen_at, departed {_MATCHING} "
-                "ORDER BY arrived_at DESC, visits.id DESC LIMIT :limit OFFSET :offset",
-                _bindings(db, filters) | {"limit": -1 if limit is None else limit, "offset": offset},
-            )
-            return [self._visit(*row) for row in rows]
+            return [self._visit(*row) for row in _rows(db, filters, limit, offset)]
 
     def count(self, filters: VisitFilter = EVERY_VISIT) -> int:
         with self._store.reading() as db:
@@ -124,17 +120,31 @@ class History:
         _check_retention(days)
         return self.count(VisitFilter(until=local_time(time.time() - days * _DAY_S)))
 
-    def export_csv(self, path: Path, filters: VisitFilter = EVERY_VISIT) -> int:
-        """Write the visits for a spreadsheet, and return how many."""
-        visits = self.visits(filters)
+    def export_csv(
+        self,
+        path: Path,
+        filters: VisitFilter = EVERY_VISIT,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> int:
+        """Write the visits for a spreadsheet, and return how many. Raising from `progress` leaves no file."""
+        # Read at once, so that a slow disk for the export does not keep the gallery locked.
+        with self._store.reading() as db:
+            rows = list(_rows(db, filters))
+
+        def visits() -> Iterator[Visit]:
+            for done, row in enumerate(rows, 1):
+                yield self._visit(*row)
+                if progress and (done % _PROGRESS_EVERY == 0 or done == len(rows)):
+                    progress(done, len(rows))
+
         # Excel reads a file as UTF-8 only if it begins with a byte-order mark.
         with (
             explained(path),
             replacing(path) as draft,
             draft.open("w", encoding="utf-8-sig", newline="") as file,
         ):
-            _write_csv(visits, file)
-        return len(visits)
+            _write_csv(visits(), file)
+        return len(rows)
 
     @property
     def retention_days(self) -> int:
@@ -186,6 +196,16 @@ def _check_retention(days: int) -> None:
 
 def _retention_days(db: apsw.Connection) -> int:
     return int(setting(db, "retention_days", DEFAULT_RETENTION_DAYS))
+
+
+def _rows(
+    db: apsw.Connection, filters: VisitFilter, limit: int | None = None, offset: int = 0
+) -> apsw.Cursor:
+    return db.execute(
+        f"SELECT visits.id, person_id, name, arrived_at, seen_at, departed {_MATCHING} "
+        "ORDER BY arrived_at DESC, visits.id DESC LIMIT :limit OFFSET :offset",
+        _bindings(db, filters) | {"limit": -1 if limit is None else limit, "offset": offset},
+    )
 
 
 def _bindings(db: apsw.Connection, filters: VisitFilter) -> dict[str, float | str | None]:
