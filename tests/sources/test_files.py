@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import struct
+import sys
 import tempfile
 from contextlib import closing
 from dataclasses import asdict
@@ -45,6 +46,21 @@ def test_numbers_sort_as_numbers(tmp_path, name):
     assert recording.labels == [Path(name.format(number)).stem for number in range(12)]
 
 
+@pytest.mark.parametrize(
+    "stems",
+    [
+        ("1700000000.125", "1700000000.2", "1700000000.75", "1700000001.0"),
+        ("t0.0", "t0.05", "t0.1", "t0.15"),
+        ("1.8", "1.9", "1.10", "2.0"),
+        ("2027.01.02.9", "2027.01.02.10", "2027.01.02.11", "2027.01.10.1"),
+    ],
+)
+def test_times_sort_as_fractions_and_dotted_counters_do_not(tmp_path, stems):
+    for number, stem in enumerate(stems):
+        save_image(samples.save_camera(tmp_path) / f"{stem}.png", ramp(number))
+    assert_reads(tmp_path)
+
+
 @given(st.sets(st.tuples(st.integers(0, 120), st.integers(0, 12)), min_size=1, max_size=8), st.randoms())
 def test_padding_and_case_never_change_the_order(pairs, random):
     with tempfile.TemporaryDirectory() as name:
@@ -68,9 +84,19 @@ def test_stray_files_and_color_images_are_left_out(tmp_path):
     assert "13 of the images" in assert_reads(tmp_path).notes[0]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege there")
+def test_a_broken_link_is_a_stray_unless_it_is_a_frame(tmp_path):
+    (image_folder(tmp_path) / "latest.png").symlink_to("gone.png")
+    assert_reads(tmp_path)
+    (tmp_path / "4.png").symlink_to("gone.png")
+    assert_refused(tmp_path, r"4\.png")
+
+
 def test_infrared_is_told_from_depth_by_name_or_refused(tmp_path):
     image_folder(tmp_path / "named", "ir_{}.png", np.array(ramps()) * 2)
     assert_reads(image_folder(tmp_path / "named", "Depth_{}.png"))
+    image_folder(tmp_path / "timed", "ir_9{}.png", np.array(ramps()) * 2)
+    assert_reads(image_folder(tmp_path / "timed", "depth_1{}.png"))
     image_folder(tmp_path / "unnamed", "a_{}.png")
     assert_refused(image_folder(tmp_path / "unnamed", "b_{}.png"), "two series.*a_0.png and b_0.png")
 
@@ -104,6 +130,12 @@ def test_camera_file_as_notepad_saves_it(tmp_path, name, data):
     assert assert_reads(tmp_path).notes == ()
 
 
+def test_an_accent_that_notepad_saved_as_ansi(tmp_path):
+    text = json.dumps(asdict(CAMERA) | {"place": "café"}, ensure_ascii=False)
+    (image_folder(tmp_path) / "camera.json").write_text(text, "cp1252")
+    assert_reads(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -117,6 +149,7 @@ def test_camera_file_as_notepad_saves_it(tmp_path, name, data):
         ({"cy": float("nan")}, "cy is nan"),
         ({"fx": 0.9}, "not focal lengths in pixels"),
         ({"fps": 0}, "fps must be a number above 0"),
+        ({"fps": 1e-300}, "fps is 1e-300"),
         ({"mirrored": "no"}, "mirrored must be true or false"),
         ({"width": 1920, "height": 1080}, "64 x 48, but its camera is for 1920 x 1080"),
         ({"depth_scale": 5000}, "depth_scale.*mm_per_unit"),
@@ -202,6 +235,7 @@ def test_a_folder_with_one_stack_opens_it(tmp_path):
         (np.zeros((2, 48, 64), complex), "complex128 values"),
         (np.zeros((48, 64, 3), np.uint16), "color"),
         (np.zeros(9), "shape"),
+        (np.zeros((*KINECT_V2_SHAPE, 5), np.uint16), "frames on the last axis"),
         (np.zeros((0, 48, 64), np.uint16), "no depth frames"),
         (np.array([{}], object), "Python objects"),
         (np.zeros((1, 5, 2049), np.uint16), "limit is 2048 x 2048"),
@@ -246,6 +280,7 @@ def test_other_kinds_say_what_to_do(tmp_path, name, cause):
 def test_paths_with_nothing_to_read(tmp_path):
     assert_refused("", "blank")
     assert_refused(tmp_path / "gone", "does not exist")
+    assert_refused("Kinect", "one of kinect, kinect1, kinect2 and demo")
     assert_refused(tmp_path / ("x" * 5000), "Cannot read|does not exist")
     assert_refused(tmp_path, "no depth frames")
     (tmp_path / "color").mkdir()

@@ -18,7 +18,7 @@ _IMAGES = (".png", ".tif", ".tiff", ".pgm")
 _PHOTOS = (".jpg", ".jpeg", ".bmp", ".ppm", ".gif", ".webp")
 _BIWI = "_depth.bin"
 _FAKENECT = re.compile(r"d-\d+\.\d+-\d+\.pgm", re.IGNORECASE)
-_WHOLE_RECORDINGS = (RECORDING_SUFFIX, ".npy", ".bag", ".db3")
+WHOLE_RECORDINGS = (RECORDING_SUFFIX, ".npy", ".bag", ".db3")
 # Picking one of these means the folder that it describes.
 _FOLDER_FILES = ("index.txt", "camera.json", "depth.cal")
 _EXPORT = "save each depth frame as a 16-bit PNG in millimeters, and open that folder."
@@ -50,7 +50,9 @@ def open_recording(path: str | Path, options: ReadOptions = NO_OPTIONS) -> Recor
     path = DEMO if path == "demo" else Path(path)
     with reading(path):
         if not path.exists():
-            raise DepthfaceError(f"{path} does not exist. Check the path.")
+            meant_a_name = str(path).lower().startswith(("kinect", "demo"))
+            names = f", or write one of {', '.join(sorted(SENSOR_SPECS))} and demo" if meant_a_name else ""
+            raise DepthfaceError(f"{path} does not exist. Check the path{names}.")
         if path.is_dir():
             return _open_folder(path, options)
         if path.name.lower() in _FOLDER_FILES:
@@ -62,7 +64,7 @@ def open_recording(path: str | Path, options: ReadOptions = NO_OPTIONS) -> Recor
 
 def _open_folder(folder: Path, options: ReadOptions) -> Recording:
     frames = files_in_order(folder, (_BIWI, *_IMAGES)) or files_in_order(folder, _PHOTOS)
-    recordings = files_in_order(folder, _WHOLE_RECORDINGS)
+    recordings = files_in_order(folder, WHOLE_RECORDINGS)
     if frames:
         try:
             return _open_frames(folder, frames, options)

@@ -18,6 +18,7 @@ _DISTORTION_KEYS = ("k1", "k2", "p1", "p2", "k3")
 _NUMBER_KEYS = (*_CAMERA_KEYS, *_DISTORTION_KEYS, "fps", "mm_per_unit", "width", "height")
 _FLAG_KEYS = ("mirrored", "simulated")
 _MILLIMETERS = (1, 1000, 0.001, "mm", "millimeters", "millimetres")
+_SLOWEST_FPS = 0.001
 _EXAMPLE = '{"fx": 365.5, "fy": 365.5, "cx": 256, "cy": 212}'
 
 
@@ -47,8 +48,11 @@ def describe_folder(folder: Path) -> Description:
 
 
 def read_camera_file(path: Path) -> Description:
+    data = path.read_bytes()
     try:
-        fields = json.loads(path.read_bytes(), object_pairs_hook=_without_conflicts)
+        # Only numbers are used, so an accent in a remark that Notepad saved as ANSI does no harm.
+        text = data.decode(json.detect_encoding(data), "replace")
+        fields = json.loads(text, object_pairs_hook=_without_conflicts)
     except (ValueError, RecursionError) as error:
         raise DepthfaceError(f"{path} is not valid JSON: {error}. It should look like {_EXAMPLE}") from error
     if not isinstance(fields, dict):
@@ -60,6 +64,8 @@ def read_camera_file(path: Path) -> Description:
     numbers = {key: _number(fields[key], f"{path}: {key}") for key in _NUMBER_KEYS if key in fields}
     for key in numbers.keys() & {"fps", "mm_per_unit"}:
         check_positive(numbers[key], f"{path}: {key}")
+    if numbers.get("fps", _SLOWEST_FPS) < _SLOWEST_FPS:
+        raise DepthfaceError(f"{path}: fps is {numbers['fps']:g}. Give frames a second, such as 30.")
     for key in _FLAG_KEYS:
         if not isinstance(fields.setdefault(key, False), bool):
             raise DepthfaceError(f"{path}: {key} must be true or false, without quotes.")

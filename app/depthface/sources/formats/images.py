@@ -77,6 +77,8 @@ def _decode_other(data: bytes) -> Image | None:
 
 
 def _read_header(file: Path) -> _Header | None:
+    if not file.is_file():
+        return None
     with file.open("rb") as stream, warnings.catch_warnings(action="ignore"):
         try:
             with PIL.Image.open(stream) as image:

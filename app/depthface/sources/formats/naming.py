@@ -2,12 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from decimal import Decimal
 from pathlib import Path
 
 from depthface.errors import DepthfaceError
 
 _NUMBER = re.compile(r"(\d+)")
+_DECIMAL = re.compile(r"(\d+(?:\.\d+)?)")
+# Seconds since 1970, or a fraction such as .05. Without either, 1.9 and 1.10 are a take and its frames.
+_TIME = re.compile(r"[^.]*(\d{9}\.\d|\d\.0\d)[^.]*")
 
 
 def split_name(path: Path) -> tuple[tuple[str, ...], tuple[int, ...]]:
@@ -17,13 +21,24 @@ def split_name(path: Path) -> tuple[tuple[str, ...], tuple[int, ...]]:
 
 
 def files_in_order(folder: Path, endings: Collection[str]) -> list[Path]:
-    """The visible files with one of these lower-case endings, with 2 before 10."""
-    files = (
+    """The visible files with one of these lower-case endings, in natural order."""
+    return in_natural_order(
         path
         for path in folder.iterdir()
         if path.name.lower().endswith(tuple(endings)) and not path.name.startswith(".") and not path.is_dir()
     )
-    return sorted(files, key=_natural_key)
+
+
+def in_natural_order(paths: Iterable[Path]) -> list[Path]:
+    """2 comes before 10 and, where names are times, 7.05 before 7.1 and 7.125 before 7.2."""
+    stems = {path: (path.name if path.is_dir() else path.stem).lower() for path in paths}
+    number = _DECIMAL if any(map(_TIME.fullmatch, stems.values())) else _NUMBER
+
+    def key(path: Path) -> tuple[list[str | Decimal], str]:
+        parts = number.split(stems[path])
+        return [Decimal(part) if place % 2 else part for place, part in enumerate(parts)], path.name
+
+    return sorted(stems, key=key)
 
 
 def depth_series(folder: Path, files: list[Path]) -> list[Path]:
@@ -34,6 +49,10 @@ def depth_series(folder: Path, files: list[Path]) -> list[Path]:
     several = [members for members in series.values() if len(members) > 1]
     if len(several) == 1 and len(several[0]) > len(files) / 2:
         return several[0]
+    named = [members for name, members in series.items() if "depth" in "".join(name)]
+    # Streams that are named by their own times share no numbers.
+    if len(several) > 1 and len(named) == 1 and named[0] in several:
+        return named[0]
 
     # Two series with the same numbers are two streams.
     owners: dict[tuple[int, ...], Path] = {}
@@ -42,7 +61,6 @@ def depth_series(folder: Path, files: list[Path]) -> list[Path]:
         twin = owners.setdefault(numbers, file)
         if not numbers or split_name(twin)[0] == words:
             continue
-        named = [members for name, members in series.items() if "depth" in "".join(name)]
         if len(named) == 1:
             return named[0]
         if len(series[words]) > 1:
@@ -51,8 +69,3 @@ def depth_series(folder: Path, files: list[Path]) -> list[Path]:
                 f"{file.name}. Move the depth ones into a folder of their own."
             )
     return files
-
-
-def _natural_key(path: Path) -> tuple[list[str | int], str]:
-    parts = _NUMBER.split(path.stem.lower())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name

@@ -6,11 +6,13 @@ from tokenize import TokenError
 import numpy as np
 
 from depthface.errors import DepthfaceError
+from depthface.frame import KINECT_V1_SHAPE, KINECT_V2_SHAPE
 from depthface.sources.calibration import Image
 from depthface.sources.formats.description import describe_folder
 from depthface.sources.formats.stored import StoredRecording, reading
 from depthface.sources.options import ReadOptions
 
+_SENSOR_SHAPES = (KINECT_V1_SHAPE, KINECT_V2_SHAPE)
 _SAVE = "Save an N x H x W array of uint16 millimeters."
 
 
@@ -29,6 +31,8 @@ class Stack(StoredRecording):
             stack = stack[np.newaxis]
         if stack.ndim != 3 or stack.shape[2] in (3, 4):
             raise DepthfaceError(f"{path} has the shape {given}, which is color or not images. {_SAVE}")
+        if stack.shape[:2] in _SENSOR_SHAPES and stack.shape[1:] not in _SENSOR_SHAPES:
+            raise DepthfaceError(f"{path} has the shape {given}, with its frames on the last axis. {_SAVE}")
         self._stack = stack
         count, rows, columns = stack.shape
         super().__init__(path, count, (rows, columns), describe_folder(path.parent), options)
