@@ -113,8 +113,11 @@ def test_the_command_reports_labelled_noses_and_draws_plots(frames, tmp_path, ca
             column, row = frame.camera.project(engine.process(frame).faces[0].pose.nose_mm)
             rows.append(f"{name},{png.stem},{column + off_by_px},{row}")
     (folder / "noses.csv").write_text("\r\n".join(rows), encoding="utf-8-sig")
+    (folder / "second" / "stray.png").touch()
     assert main(["evaluate", str(folder), "--json", "--plots", str(tmp_path / "plots")]) == 0
-    report = json.loads(capsys.readouterr().out)
+    out, err = capsys.readouterr()
+    assert "note: second: Left out" in err
+    report = json.loads(out)
     found = report["single_frames"]["found_within_25_mm"]
     assert (found["count"], found["total"], report["people"], report["simulated"]) == (1, 2, 2, True)
     assert "first third" in next(iter(report["splits"]))

@@ -67,14 +67,21 @@ def test_recording_files_and_several_recordings_of_one_person(tmp_path):
     with Recorder(tmp_path / "Zoë.mkv") as recorder:
         for frame in numbered(range(9)):
             recorder.write(frame)
-    write_folder(tmp_path / "Bo" / "1 monday", numbered(range(3)))
-    write_folder(tmp_path / "Bo" / "2 friday", numbered(range(10, 17)))
+    write_folder(tmp_path / "Bo" / "day 9", numbered(range(3)))
+    write_folder(tmp_path / "Bo" / "day 10", numbered(range(10, 17)))
     (tmp_path / ".git").mkdir()
     (tmp_path / "notes.txt").write_text("not a person")
     people = read(tmp_path)
     assert list(people) == ["Bo", "Zoë"]
     assert (people["Bo"]["enrollment"], people["Bo"]["visits"]) == ([0, 1, 2], [list(range(10, 16))])
     assert (people["Zoë"]["enrollment"], people["Zoë"]["visits"]) == ([0, 1, 2], [list(range(3, 9))])
+
+
+def test_one_person_is_never_counted_as_two(tmp_path):
+    write_folder(tmp_path / "Bo", numbered(range(3)))
+    np.save(tmp_path / "Bo.npy", np.full((3, 32, 32), 800, np.uint16))
+    with pytest.raises(DepthfaceError, match="several entries for Bo"):
+        read(tmp_path)
 
 
 def test_folders_that_cannot_be_evaluated(tmp_path):

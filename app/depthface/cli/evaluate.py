@@ -8,7 +8,7 @@ from pathlib import Path
 from depthface.cli.engine_options import add_model_option
 from depthface.cli.gallery_options import Commands
 from depthface.cli.source_options import add_source_options, read_options
-from depthface.cli.terminal import progress_bar
+from depthface.cli.terminal import progress_bar, tell
 
 
 def add_parser(commands: Commands) -> None:
@@ -44,6 +44,8 @@ def run(args: argparse.Namespace) -> None:
         for person in observe(folder, args.model):
             people.append(person)
             progress(len(people), len(folder))
+    for note, name in folder.notes.items():
+        tell(f"note: {name}: {note}")
     with progress_bar("Scoring", "steps") as progress:
         report = score(people, model=args.model, strictness=Strictness(args.strictness), progress=progress)
     print(json.dumps(asdict(report)) if args.json else as_text(report))

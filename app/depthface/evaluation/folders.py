@@ -2,9 +2,11 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +14,10 @@ import numpy as np
 from depthface.errors import DepthfaceError
 from depthface.evaluation.subjects import Probe, Subject
 from depthface.frame import Frame
-from depthface.sources import RECORDING_SUFFIX, ReadOptions, Recording, open_recording
+from depthface.sources import ReadOptions, Recording, open_recording
+from depthface.sources.formats.naming import in_natural_order
+from depthface.sources.opening import WHOLE_RECORDINGS
 from depthface.sources.options import NO_OPTIONS
-
-_RECORDING_SUFFIXES = (RECORDING_SUFFIX, ".npy", ".bag", ".db3", ".bin")
 
 _GRID_LABEL = re.compile(r"[0-8]-[0-5]")
 _GRID_PORTRAIT = "4-2"
@@ -54,6 +56,13 @@ class PeopleFolder:
             raise DepthfaceError(
                 f"{folder} holds fewer than two people. Give each a subfolder or a recording."
             )
+        if twice := [name for name, count in Counter(map(_name, self._paths)).items() if count > 1]:
+            raise DepthfaceError(
+                f"{folder} has several entries for {twice[0]}, which would count as different people. "
+                "Put that person's recordings into one subfolder."
+            )
+        # What was assumed in opening the recordings so far, each with the first person that it concerns.
+        self.notes: dict[str, str] = {}
         self._noses = _read_noses(folder / "noses.csv")
 
     def __len__(self) -> int:
@@ -61,9 +70,11 @@ class PeopleFolder:
 
     def __iter__(self) -> Iterator[Subject]:
         for path in self._paths:
-            name = path.name if path.is_dir() else path.stem
+            name = _name(path)
             with ExitStack() as stack:
                 recordings = self._open(path, stack)
+                for note in chain.from_iterable(each.notes for each in recordings):
+                    self.notes.setdefault(note, name)
                 subject = _divide(name, recordings, self._noses.get(name, {}))
                 yield replace(subject, long_clips=recordings, simulated=any(r.simulated for r in recordings))
 
@@ -76,12 +87,16 @@ class PeopleFolder:
         return [stack.enter_context(open_recording(part, self._options)) for part in parts]
 
 
+def _name(path: Path) -> str:
+    return path.name if path.is_dir() else path.stem
+
+
 def _recordings_in(folder: Path) -> list[Path]:
-    return sorted(
+    return in_natural_order(
         path
         for path in folder.iterdir()
         if not path.name.startswith((".", "__"))
-        and (path.is_dir() or path.suffix.lower() in _RECORDING_SUFFIXES)
+        and (path.is_dir() or path.suffix.lower() in WHOLE_RECORDINGS)
     )
 
 
