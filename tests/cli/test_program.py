@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from depthface.cli import main
 from depthface.gallery import Gallery
 from depthface.sources import ReadOptions
 from gallery.samples import enroll
@@ -39,6 +40,13 @@ def test_an_option_before_the_command_is_never_ignored(depthface):
     outcome = depthface("--gallery", "door.db", "forget", "Ada", "--yes")
     assert outcome.status == 2
     assert "options go after the command" in outcome.err
+
+
+def test_a_name_without_its_quotes_says_so(depthface):
+    outcome = depthface("enroll", "Ada", "Lovelace", "demo", "--consent")
+    assert outcome.status == 2
+    assert "usage: depthface enroll" in outcome.err
+    assert "Put quotes around" in outcome.err
 
 
 def test_listing_people_loads_nothing_heavy():
@@ -77,6 +85,7 @@ def test_a_name_survives_a_terminal_that_cannot_show_it():
     [(lambda run: run.stdout.close(), 141), (lambda run: run.send_signal(signal.SIGINT), 130)],
 )
 def test_a_closed_pipe_and_ctrl_c_are_quiet(stop, status):
+    assert main(["enroll", "Ada", "demo", "--consent"]) == 0
     with subprocess.Popen(
         [*MAIN, "identify", "demo", "--json"],
         stdout=subprocess.PIPE,

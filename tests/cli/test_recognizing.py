@@ -1,4 +1,6 @@
 import re
+import shutil
+import sys
 
 import cv2
 import numpy as np
@@ -65,7 +67,19 @@ def test_identifying_with_nobody_enrolled_says_so_and_leaves_nothing(depthface, 
     outcome = depthface("identify", clips / "third", "--gallery", "typo.db")
     assert outcome.lines[-1].endswith("Nobody was named.")
     assert re.search(r"Nobody is enrolled in .*typo\.db", outcome.err)
+    assert "Nobody is enrolled" in depthface("identify", clips / "third", "--json").err
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no such names there")
+def test_terminal_codes_in_file_names_stay_text(depthface, clips, tmp_path):
+    shutil.copytree(clips / "nobody", tmp_path / "in")
+    for png in list((tmp_path / "in").glob("*.png")):
+        png.rename(png.with_stem(f"\x1b[2J{png.stem}"))
+    (tmp_path / "in" / "stray\x1b[2J.png").touch()
+    outcome = depthface("identify", "in", "--stills")
+    assert outcome.lines[0] == r"\x1b[2J000000: no face"
+    assert r"stray\x1b[2J.png" in outcome.err
 
 
 def test_consent_is_asked_at_a_terminal_and_refused_to_a_script(depthface, clips):

@@ -1,5 +1,7 @@
 """From libfreenect's own replay library, through the V1 binding, to names."""
 
+import json
+import subprocess
 from itertools import islice
 
 import cv2
@@ -13,7 +15,7 @@ from depthface.gui.app import App
 from depthface.recognition import Engine, enroll_from
 from depthface.sources import ReadOptions, Recorder, open_recording, open_source
 from gui.user import User
-from sources import samples
+from sources import rigs, samples
 
 
 def as_v1_sees(frame):
@@ -67,3 +69,19 @@ def test_a_replay_gives_the_results_of_the_live_run(fakenect, dump, gallery, tmp
     with open_recording(recorder.path) as recording:
         assert [outcome(engine, frame) for frame in recording] == live
     assert "Ben" in {name for faces in live for _, _, name, _, _ in faces}
+
+
+def test_identify_tells_of_a_lost_sensor_and_keeps_no_evidence_across_it(kinect1, demo_frames):
+    kinect1.see(samples.raw_to_mm(as_v1_sees(demo_frames[cast.FIRST_AGAIN[0]])))
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(rigs.command("identify", "kinect1", "--json"), **pipes) as process:
+        try:
+            faces = (face for line in process.stdout for face in json.loads(line)["faces"])
+            before = next(face for face in faces if face["state"] == "unknown")
+            kinect1.become("unplugged")
+            assert any("warning: Kinect V1: sensor lost" in line for line in process.stderr)
+            kinect1.become("ok")
+            after = next(face for face in islice(faces, 300) if face["track"] != before["track"])
+        finally:
+            process.kill()
+    assert after["state"] == "checking"

@@ -25,6 +25,7 @@ from depthface.cli import (
     unlock,
     window,
 )
+from depthface.cli.terminal import tell
 from depthface.errors import DepthfaceError
 
 # In the order of the help.
@@ -85,7 +86,10 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
     for command in _COMMANDS:
         command.add_parser(commands)
-    args = parser.parse_args(argv)
+    args, extra = parser.parse_known_args(argv)
+    if extra:
+        fix = "" if extra[0].startswith("-") else ". Put quotes around a name or a path that has spaces."
+        commands.choices.get(args.command, parser).error(f"unrecognized arguments: {' '.join(extra)}{fix}")
     # The command's own defaults would silently replace an option that came before it.
     if args.command and argv[0] != args.command:
         parser.error(f"options go after the command: depthface {args.command} ... {argv[0]} ...")
@@ -106,9 +110,7 @@ class _Version(argparse.Action):
 
 
 def _fail(message: str) -> int:
-    # A message may quote a path or a name with line breaks or terminal codes in it.
-    line = "".join(ascii(each)[1:-1] if each < " " or "\x7f" <= each <= "\x9f" else each for each in message)
-    print(f"depthface: {line}", file=sys.stderr)
+    tell(f"depthface: {message}")
     return 1
 
 

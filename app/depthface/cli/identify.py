@@ -2,16 +2,18 @@
 
 import argparse
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from depthface.cli.engine_options import add_model_option, start_engine
 from depthface.cli.gallery_options import Commands, add_gallery_command, nobody_enrolled, open_gallery
 from depthface.cli.source_options import SOURCE_HELP, add_source_options, open_from_args
-from depthface.cli.terminal import counted, tell
+from depthface.cli.terminal import counted, printable, tell
 
 if TYPE_CHECKING:
+    from depthface.recognition import Engine
     from depthface.recognition.results import Face, Result
+    from depthface.sources import Source
 
 
 def add_parser(commands: Commands) -> None:
@@ -28,16 +30,28 @@ def run(args: argparse.Namespace) -> None:
     from depthface.sources import Recording
 
     with open_gallery(args) as gallery, open_from_args(args) as source:
-        results = map(start_engine(gallery, args.model, stills=args.stills).process, source)
+        results = _results(start_engine(gallery, args.model, stills=args.stills), source)
         if args.json:
             _print_json(results)
-            return
-        if args.stills:
+        elif args.stills:
             _print_each_frame(results, source.labels if isinstance(source, Recording) else None)
         else:
             _print_changes(results)
-        if not gallery.people():
-            tell(nobody_enrolled(gallery))
+
+
+def _results(engine: "Engine", source: "Source") -> Iterator["Result"]:
+    from depthface.sources import Sensor
+
+    losses = 0
+    for index, frame in enumerate(source):
+        # Not at the end, which a sensor never reaches, nor sooner, beside the failure of a source.
+        if index == 0 and not engine.gallery.people():
+            tell(nobody_enrolled(engine.gallery))
+        # Anyone may have stepped in while the sensor was lost.
+        if isinstance(source, Sensor) and source.losses != losses:
+            losses = source.losses
+            engine.reset()
+        yield engine.process(frame)
 
 
 def _print_json(results: Iterable["Result"]) -> None:
@@ -60,7 +74,7 @@ def _as_json(face: "Face") -> dict[str, object]:
 def _print_each_frame(results: Iterable["Result"], labels: Sequence[str] | None) -> None:
     for index, result in enumerate(results):
         verdicts = "; ".join(map(_verdict, result.faces)) or "no face"
-        print(f"{labels[index] if labels else f'frame {index}'}: {verdicts}", flush=True)
+        print(f"{printable(labels[index]) if labels else f'frame {index}'}: {verdicts}", flush=True)
 
 
 def _print_changes(results: Iterable["Result"]) -> None:

@@ -1,7 +1,6 @@
 """The options that every command with a SOURCE shares."""
 
 import argparse
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from depthface.cli.terminal import tell
@@ -37,11 +36,13 @@ def read_options(args: argparse.Namespace) -> "ReadOptions":
     )
 
 
-def open_from_args(args: argparse.Namespace, spec: str | Path | None = None) -> "Source":
-    """Opens `spec`, or else `args.source`, and says on standard error what was assumed."""
-    from depthface.sources import open_source
+def open_from_args(args: argparse.Namespace) -> "Source":
+    """Opens `args.source`, and says on standard error what was assumed, and when a sensor is lost."""
+    from depthface.sources import Sensor, open_source
 
-    source = open_source(args.source if spec is None else spec, read_options(args))
+    source = open_source(args.source, read_options(args))
+    if isinstance(source, Sensor):
+        source.on_loss = lambda problem: tell(f"warning: {problem}")
     for note in source.notes:
         tell(f"note: {note}")
     return source

@@ -8,7 +8,16 @@ from depthface.errors import DepthfaceError
 
 
 def tell(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(printable(message), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """A file's name may hold line breaks or terminal codes."""
+    return "".join(ascii(each)[1:-1] if each < " " or "\x7f" <= each <= "\x9f" else each for each in text)
+
+
+def at_a_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def counted(number: int, one: str, many: str | None = None) -> str:
@@ -17,11 +26,15 @@ def counted(number: int, one: str, many: str | None = None) -> str:
 
 def confirm(question: str, *, in_a_script: str, declined: str) -> None:
     """Return only if a person at the terminal says yes."""
-    if sys.stdin is None or not sys.stdin.isatty():
+    if not at_a_terminal():
         raise DepthfaceError(in_a_script)
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not agrees(question):
         raise DepthfaceError(declined)
+
+
+def agrees(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def ask_passphrase(*, twice: bool) -> str:

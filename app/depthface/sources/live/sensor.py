@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from enum import StrEnum
 from queue import Empty, SimpleQueue
@@ -60,6 +61,8 @@ class Sensor(Source):
         self.problem: str | None = None
         # Goes up at each loss, for a reader that may miss a short one.
         self.losses = 0
+        # Called from the sensor's own thread, with `problem`, at each loss.
+        self.on_loss: Callable[[str], None] = lambda _problem: None
         self.kinds = tuple(SENSOR_NAMES) if spec == "kinect" else (spec,)
         self._newest: Frame | None = None
         self._origin_s: float | None = None
@@ -158,10 +161,18 @@ class Sensor(Source):
 
     def _lose(self) -> None:
         with self._changed:
-            if self.status is SensorStatus.STREAMING:
-                self.problem = str(Finding(self.name, False, "sensor lost", fixes.PLUG_IN))
-                self._newest, self.status = None, SensorStatus.LOST
-                self.losses += 1
+            if self.status is not SensorStatus.STREAMING:
+                return
+            self.problem = problem = self._lost()
+            self._newest, self.status = None, SensorStatus.LOST
+            self.losses += 1
+        if not self._closed.is_set():
+            # A closed pipe must not keep the driver from being ended and started again.
+            with suppress(OSError):
+                self.on_loss(problem)
+
+    def _lost(self) -> str:
+        return str(Finding(self.name, False, "sensor lost", fixes.PLUG_IN))
 
     def _explain(self, endings: dict[str, DriverError], attached: list[str]) -> None:
         findings = {kind: _explain_ending(kind, ending, kind in attached) for kind, ending in endings.items()}
@@ -170,7 +181,7 @@ class Sensor(Source):
             if telling:
                 self.problem = str(telling[0])
             elif self.status is SensorStatus.LOST:
-                self.problem = str(Finding(self.name, False, "sensor lost", fixes.PLUG_IN))
+                self.problem = self._lost()
             else:
                 self.problem = (
                     f"No {self.name} is attached. {fixes.PLUG_IN} `depthface doctor` checks the set-up."
