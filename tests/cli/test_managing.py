@@ -128,3 +128,9 @@ def test_history(depthface, gallery, tmp_path):
     assert seen() == ["Zoë"]
     assert depthface("history", "--clear", "--yes").lines == ["Erased 1 visit."]
     assert seen() == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_no_backup_gets_a_passphrase_that_nobody_could_type(depthface, gallery, tmp_path, encoding):
+    assert "UTF-8" in depthface("backup", "b.dfbackup", piped="long enough\r\n".encode(encoding)).failure
+    assert not list(tmp_path.iterdir())

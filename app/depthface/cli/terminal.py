@@ -6,6 +6,8 @@ from contextlib import ExitStack, contextmanager
 
 from depthface.errors import DepthfaceError
 
+_NOT_UTF8 = "The passphrase is not UTF-8 text. Save it as UTF-8."
+
 
 def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
@@ -49,9 +51,12 @@ def ask_passphrase(*, twice: bool) -> str:
         elif (passphrase := getpass("Passphrase: ")) and twice and getpass("Once more: ") != passphrase:
             raise DepthfaceError("The two passphrases differ. Try again.")
     except UnicodeDecodeError:
-        raise DepthfaceError("The passphrase is not UTF-8 text. Save it as UTF-8.") from None
+        raise DepthfaceError(_NOT_UTF8) from None
     except EOFError:
         passphrase = ""
+    # UTF-16 with no byte-order mark decodes without error, to a passphrase that nobody could type.
+    if "\0" in passphrase:
+        raise DepthfaceError(_NOT_UTF8)
     if not passphrase:
         raise DepthfaceError("No passphrase was given. Type one, or send it to standard input.")
     return passphrase
