@@ -124,7 +124,7 @@ class History:
         self,
         path: Path,
         filters: VisitFilter = EVERY_VISIT,
-        progress: Callable[[int, int], None] | None = None,
+        progress: Callable[[int, int], None] = lambda _done, _total: None,
     ) -> int:
         """Write the visits for a spreadsheet, and return how many. Raising from `progress` leaves no file."""
         # Read at once, so that a slow disk for the export does not keep the gallery locked.
@@ -132,10 +132,11 @@ class History:
             rows = list(_rows(db, filters))
 
         def visits() -> Iterator[Visit]:
-            for done, row in enumerate(rows, 1):
-                yield self._visit(*row)
-                if progress and (done % _PROGRESS_EVERY == 0 or done == len(rows)):
+            for done, row in enumerate(rows):
+                if done % _PROGRESS_EVERY == 0:
                     progress(done, len(rows))
+                yield self._visit(*row)
+            progress(len(rows), len(rows))
 
         # Excel reads a file as UTF-8 only if it begins with a byte-order mark.
         with (
