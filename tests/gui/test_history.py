@@ -1,4 +1,5 @@
 import csv
+import threading
 from datetime import datetime, timedelta
 
 import pytest
@@ -47,6 +48,21 @@ def test_filters_and_export(user, tmp_path):
     user.sees("Exported 1 visit")
     with (tmp_path / "visits.csv").open(encoding="utf-8-sig") as file:
         assert [row["name"] for row in csv.DictReader(file)] == ["Ada"]
+
+
+def test_a_cancelled_export_leaves_no_file(user, tmp_path):
+    disk, slow = user.app.library.disk, threading.Event()
+    disk.submit(slow.wait)
+    try:
+        user.press("Export CSV")
+        user.choose_file(tmp_path / "visits.csv")
+        user.sees("Exporting")
+        user.press("Cancel")
+    finally:
+        slow.set()
+    user.until(lambda: disk.idle)
+    assert not list(tmp_path.glob("*visits*"))
+    assert not user.window.notice.isVisible()
 
 
 def test_clearing(user, gallery):

@@ -68,7 +68,7 @@ class History(Flow):
         filters = self.page.filter
         self.run_long(
             "Exporting…",
-            lambda _: self._history.export_csv(path, filters),
+            partial(self._history.export_csv, path, filters),
             lambda count: self.window.notice.tell(
                 f"Exported {counted(count, 'visit')} to {path}. It is not encrypted."
             ),
