@@ -106,7 +106,14 @@ def test_a_likeness_is_a_warning(depthface, clips, ada):
     assert "Twin looks like Ada" in outcome.err
 
 
-def test_adding_a_strangers_views_is_a_warning(depthface, clips, ada):
+def test_adding_a_strangers_views_is_refused(depthface, clips, ada):
+    before = view_counts(depthface)
+    assert "nothing was added" in depthface("enroll", "Ada", clips / "third", "--consent", "--add").failure
+    assert view_counts(depthface) == before
+
+
+def test_adding_doubtful_views_is_a_warning(depthface, clips, ada, monkeypatch):
+    monkeypatch.setattr("depthface.recognition.enrollment._NOT_THIS_PERSON", 0)
     assert "do not look like" in depthface("enroll", "Ada", clips / "third", "--consent", "--add").err
 
 

@@ -18,25 +18,17 @@ def printable(text: str) -> str:
     return "".join(ascii(each)[1:-1] if each < " " or "\x7f" <= each <= "\x9f" else each for each in text)
 
 
-def at_a_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
-
-
 def counted(number: int, one: str, many: str | None = None) -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def confirm(question: str, *, in_a_script: str, declined: str) -> None:
     """Return only if a person at the terminal says yes."""
-    if not at_a_terminal():
+    if sys.stdin is None or not sys.stdin.isatty():
         raise DepthfaceError(in_a_script)
-    if not agrees(question):
-        raise DepthfaceError(declined)
-
-
-def agrees(question: str) -> bool:
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise DepthfaceError(declined)
 
 
 def ask_passphrase(*, twice: bool) -> str:
