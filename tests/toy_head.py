@@ -4,7 +4,24 @@ import json
 
 import numpy as np
 
-ROWS, COLUMNS = 72, 80
+ROWS, COLUMNS = 90, 64
+# Level slices from the neck to the crown: y, half the width, and z of the front and of the back.
+SLICES = np.array(
+    [
+        (-170, 75, -70, -190),
+        (-110, 55, -75, -165),
+        (-88, 52, -66, -160),
+        (-78, 52, -25, -160),
+        (-60, 58, -19, -160),
+        (-35, 67, -17, -175),
+        (0, 75, -20, -195),
+        (40, 77, -19, -208),
+        (70, 74, -21, -205),
+        (100, 58, -38, -185),
+        (120, 32, -62, -150),
+        (128, 5, -100, -110),
+    ]
+)
 EXPRESSIONS = ("jawOpen", "mouthSmile_L", "mouthSmile_R", "browInnerUp_L", "browInnerUp_R")
 # Where ICT-FaceKit keeps its nose tip.
 NOSE_TIP = 4841
@@ -12,31 +29,36 @@ NOSE_TIP = 4841
 
 def toy_head():
     """The arrays of a head model's .npz."""
-    tilt, around = np.meshgrid(
-        np.linspace(0.02, 3.12, ROWS),
-        np.pi * np.sinh(np.linspace(-1.8, 1.8, COLUMNS)) / np.sinh(1.8),
-        indexing="ij",
+    y, spacing = (
+        each.ravel()
+        for each in np.meshgrid(np.linspace(128, -170, ROWS), np.linspace(-2, 2, COLUMNS), indexing="ij")
     )
-    tilt, around = tilt.ravel(), around.ravel()
-    y = 115 * np.cos(tilt)
-    girth = np.sin(tilt) ** 0.6
-    x, z = 76 * girth * np.sin(around) * (1 + 0.0012 * y), 96 * girth * np.cos(around)
+    around = np.pi * np.sinh(spacing) / np.sinh(2)
+    half_width, front, back = (np.interp(y, SLICES[:, 0], column) for column in SLICES.T[1:])
+    x = half_width * np.sin(around)
+    z = (front + back) / 2 + (front - back) / 2 * np.cos(around)
 
     def bump(at_x, at_y, width, height):
-        return np.exp(-(((x - at_x) / width) ** 2) - ((y - at_y) / height) ** 2) * (np.cos(around) > 0)
+        pair = np.exp(-(((np.abs(x) - at_x) / width) ** 2) - ((y - at_y) / height) ** 2)
+        return pair * (np.cos(around) > 0)
 
-    nose = 20 * bump(0, -18, 14, 12) + 12 * bump(0, 2, 10, 20)
-    sockets = 12 * (bump(-27, 16, 19, 12) + bump(27, 16, 19, 12))
-    mouth = 9 * bump(0, -50, 24, 13) - 5 * bump(0, -50, 22, 3) + 14 * bump(0, -85, 24, 14)
-    mean = np.column_stack([x, y, z + nose - sockets + mouth])
+    nose = 17 * bump(0, 0, 12, 11) + 8 * bump(0, 20, 9, 16) + 5 * bump(14, -6, 7, 6)
+    eyes = (
+        5 * bump(32, 34, 12, 6)
+        - 13 * bump(26, 33, 18, 13)
+        + 3 * bump(28, 52, 22, 7)
+        + 5 * bump(45, 8, 16, 16)
+    )
+    mouth = 8 * bump(0, -33, 22, 12) - 4 * bump(0, -34, 24, 3) - 3 * bump(0, -52, 20, 6)
+    mean = np.column_stack([x, y, z + nose + eyes + mouth])
 
     rng = np.random.default_rng(0)
-    places = rng.uniform((0, -90, 12, 12), (60, 60, 35, 35), (100, 4))
-    identity = [np.outer(bump(*p) + bump(-p[0], *p[1:]), rng.normal(0, (0.1, 0.3, 0.9))) for p in places]
+    places = rng.uniform((0, -75, 12, 12), (60, 75, 35, 35), (100, 4))
+    identity = [np.outer(bump(*place), rng.normal(0, (0.1, 0.3, 0.9))) for place in places]
     expression = [
-        np.outer(bump(0, -85, 45, 30), (0, -18, -6)),
-        *(np.outer(bump(side * 28, -46, 16, 14), (side * 4, 5, -2)) for side in (1, -1)),
-        *(np.outer(bump(side * 22, 36, 18, 12), (0, 5, 0)) for side in (1, -1)),
+        np.outer(bump(0, -70, 45, 30), (0, -18, -6)),
+        *(np.outer(bump(28, -32, 16, 14) * (side * x > 0), (side * 4, 5, -2)) for side in (1, -1)),
+        *(np.outer(bump(25, 52, 14, 12) * (side * x > 0), (0, 5, 0)) for side in (1, -1)),
     ]
     first = np.arange(ROWS * COLUMNS).reshape(ROWS, COLUMNS)[:-1, :-1].reshape(-1, 1)
     faces = np.vstack([first + np.array(half) for half in ((0, 1, COLUMNS + 1), (0, COLUMNS + 1, COLUMNS))])

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from depthface.errors import DepthfaceError
+
 Depth = NDArray[np.uint16]
 Floats = NDArray[np.float32]
 Vector = NDArray[np.float64]
@@ -48,6 +50,11 @@ class Frame:
     depth_mm: Depth
     camera: Camera
     time_s: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.depth_mm.ndim != 2 or self.depth_mm.dtype != np.uint16:
+            found = f"{self.depth_mm.dtype} of shape {self.depth_mm.shape}"
+            raise DepthfaceError(f"Depth must be rows × columns of uint16 millimeters, not {found}.")
 
     def box_around(self, center_mm: Vector, radius_mm: float) -> Box:
         """The pixels within `radius_mm` of a point in front of the camera, cut to the frame."""

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from depthface.face.compiled import compiled
 from depthface.face.face_map import CENTER_ABOVE_NOSE_MM, draw_face_map
 from depthface.frame import KINECT_V2, KINECT_V2_SHAPE, Box, Frame
 from depthface.pose import Pose, angles_deg, rotation
@@ -103,3 +104,8 @@ def test_a_pose_out_of_view_draws_nothing(nose_mm):
     assert not draw_face_map(
         plane(pose_at((0, 0, 800))), Pose(np.eye(3), np.array(nose_mm, float))
     ).mask.any()
+
+
+def test_a_loop_with_nowhere_to_be_cached_still_runs():
+    # As in a read-only installation, numba finds no folder for a function that has no file.
+    assert compiled(eval("lambda x: x + 1"))(1) == 2

@@ -148,7 +148,12 @@ def test_a_long_list_draws_only_the_portraits_in_view(start, clip, frames_of, mo
 @pytest.mark.parametrize(
     ("visitor", "doubt"), [(cast.THIRD, "Is this really Ada?"), (cast.SECOND_AGAIN, "This looks like Bob")]
 )
-def test_another_persons_views_are_not_added_unasked(user, gallery, clip, visitor, doubt):
+@pytest.mark.parametrize("plainly", [True, False])
+def test_another_persons_views_are_not_added_unasked(
+    user, gallery, clip, visitor, doubt, plainly, monkeypatch
+):
+    if not plainly:
+        monkeypatch.setattr("depthface.recognition.enrollment._NOT_THIS_PERSON", 0)
     before = gallery.people()
     user.drop(clip(visitor))
     user.until(lambda: user.frame == len(visitor) - 1)
@@ -161,7 +166,8 @@ def test_another_persons_views_are_not_added_unasked(user, gallery, clip, visito
     user.sees(doubt)
     assert gallery.people() == before
     user.press("Add the views anyway")
-    user.sees("Ada has new views")
+    user.sees("not the face that is enrolled as Ada" if plainly else "Ada has new views")
+    assert (gallery.people() == before) == plainly
 
 
 def test_a_name_neither_turns_a_sentence_round_nor_runs_out_of_it(start, gallery, clip, enroll):

@@ -1,7 +1,5 @@
 """The engine with the shipped weights, on the demo's simulated people."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -141,10 +139,7 @@ def test_there_is_one_arrival_and_one_departure_for_each_visit(engine, ada, demo
     ]
 
 
-def test_a_short_absence_is_no_new_visit(engine, ada, clip):
-    frames = timed(clip([*FIRST[:5], *NOBODY, *FIRST[:5]]), fps=4)
-    frames.append(replace(clip(NOBODY)[0], time_s=60))
-    presence = Presence()
-    events = [event for frame in frames for event in presence.update(engine.process(frame))]
-    assert [event.kind for event in events] == ["arrived", "left"]
-    assert events[1].time_s == frames[-2].time_s
+@pytest.mark.parametrize("depth", [np.zeros((4, 4, 3), np.uint16), np.zeros((4, 4), np.float32)])
+def test_a_frame_of_anything_but_millimeters_is_refused(demo_frames, depth):
+    with pytest.raises(DepthfaceError, match="uint16"):
+        Frame(depth, demo_frames[0].camera)

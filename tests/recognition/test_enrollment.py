@@ -84,3 +84,15 @@ def test_a_stored_view_holds_nothing_of_a_bystander(engine, simulator):
     ada = enroll_from(engine, [shoot(simulator, people)], guided=False).save("Ada")
     (view_id,) = engine.gallery.view_ids(ada.id)
     assert 700 < engine.gallery.view(view_id).frame.depth_mm.max() < 950
+
+
+def test_views_are_added_to_their_own_person_only(engine, ada, enroll):
+    with pytest.raises(DepthfaceError, match="not the face that is enrolled as Ada"):
+        enroll("ada", SECOND, add=True)
+    assert engine.gallery.people() == [ada]
+    assert enroll("ada", FIRST_AGAIN, add=True).view_count > ada.view_count
+
+
+def test_someone_who_steps_in_after_a_single_look_is_refused(engine, clip):
+    with pytest.raises(DepthfaceError, match="different person"):
+        enroll_from(engine, timed(clip([FIRST[0], *NOBODY, *NOBODY, *NOBODY, *SECOND[:5]])), guided=False)

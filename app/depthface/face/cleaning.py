@@ -1,14 +1,14 @@
 """Taking outliers out of a depth image, and filling its smallest holes."""
 
 import numpy as np
-from numba import njit
 
+from depthface.face.compiled import compiled
 from depthface.frame import Depth, Floats
 
 _LEAST_NEIGHBORS = 6
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled
 def mend(depth_mm: Depth, edge_mm: float) -> Floats:
     """Replace each outlier or missing reading that lies between two neighbors that agree."""
     readings, edge, half = depth_mm.astype(np.float32), np.float32(edge_mm), np.float32(0.5)
@@ -27,7 +27,7 @@ def mend(depth_mm: Depth, edge_mm: float) -> Floats:
     return mended
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled
 def drop_strays(depth_mm: Floats, near_mm: float) -> Floats:
     """Keep the readings that most of their neighbors agree with.
 

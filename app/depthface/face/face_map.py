@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from depthface.face.cleaning import drop_strays, mend
+from depthface.face.compiled import compiled
 from depthface.face.raster import EMPTY, corner, draw_triangle
 from depthface.frame import Floats, Frame, Vector
 from depthface.pose import Pose
@@ -73,7 +73,7 @@ def draw_face_map(frame: Frame, pose: Pose, size: int = SIZE) -> FaceMap:
     return FaceMap(_channels(*_shrink_and_fill(canvas, size)))
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled
 def _to_canvas(depth_mm: Floats, intrinsics: Vector, turn: Vector, nose_mm: Vector) -> Floats:
     """Each reading as (canvas column, canvas row, face z), row by row."""
     fx, fy, cx, cy = intrinsics
@@ -96,7 +96,7 @@ def _to_canvas(depth_mm: Floats, intrinsics: Vector, turn: Vector, nose_mm: Vect
     return vertices
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled
 def _draw_surface(canvas: Floats, vertices: Floats, columns: int, edge_mm: float) -> None:
     """Join neighboring readings into triangles, except across an edge."""
     for start in range(0, len(vertices) - columns, max(columns, 1)):
@@ -112,7 +112,7 @@ def _draw_surface(canvas: Floats, vertices: Floats, columns: int, edge_mm: float
                 draw_triangle(canvas, right, last, below)
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled
 def _shrink_and_fill(canvas: Floats, size: int) -> tuple[Floats, Floats]:
     """Face z and mask at `size`, each with an empty border. Averaging takes out some of the noise."""
     step = _CANVAS // size
@@ -142,7 +142,7 @@ def _shrink_and_fill(canvas: Floats, size: int) -> tuple[Floats, Floats]:
     return filled, mask
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled
 def _channels(depth: Floats, mask: Floats) -> Floats:
     size = len(depth) - 2
     channels = np.zeros((4, size, size), np.float32)

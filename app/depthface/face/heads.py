@@ -1,8 +1,8 @@
 """Finding things of a head's size and outline anywhere in a frame. The aligner then says which are faces."""
 
 import numpy as np
-from numba import njit
 
+from depthface.face.compiled import compiled, inlined
 from depthface.frame import Depth, Frame, Vector
 
 NEAREST_MM, FURTHEST_MM = 350.0, 2800.0
@@ -45,13 +45,13 @@ def _has_body(frame: Frame, head_mm: Vector) -> bool:
     return all(present[: len(_NECK_MM)]) and present.count(False) <= 1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _reading(depth_mm: Depth, column: float, row: float) -> float:
     inside = 0 <= row < depth_mm.shape[0] and 0 <= column < depth_mm.shape[1]
     return float(depth_mm[int(row), int(column)]) if inside else 0.0
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _misses(depth_mm: Depth, column: int, row: int, across: float, down: float) -> int:
     """How many points of the two rings are unlike a head's. `across` and `down` are pixels a millimeter."""
     z = float(depth_mm[row, column])
@@ -67,7 +67,7 @@ def _misses(depth_mm: Depth, column: int, row: int, across: float, down: float) 
     return misses
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _head_like_places(depth_mm: Depth, fx: float, fy: float, cx: float, cy: float) -> Vector:
     """Rows of x, y, z and a weight, for the points of a grid that could be the middle of a head."""
     step = max(1, int(2.2 * _SPACING_MM * fx / FURTHEST_MM))
@@ -91,7 +91,7 @@ def _head_like_places(depth_mm: Depth, fx: float, fy: float, cx: float, cy: floa
     return places[:count]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _cluster(places: Vector) -> Vector:
     """The weighted middle and the whole weight of each group of places, heaviest first."""
     weights = places[:, 3].copy()
@@ -119,6 +119,6 @@ def _cluster(places: Vector) -> Vector:
     return kept
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _distance_squared(a: Vector, b: Vector) -> float:
     return float((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2)

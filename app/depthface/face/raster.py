@@ -3,21 +3,21 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from depthface.face.compiled import compiled, inlined
 from depthface.frame import Floats
 
 EMPTY = np.float32(1e9)
 Corner = tuple[np.float32, np.float32, np.float32]
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@inlined
 def corner(vertices: Floats, index: int) -> Corner:
     return vertices[index, 0], vertices[index, 1], vertices[index, 2]
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@inlined
 def draw_triangle(canvas: Floats, a: Corner, b: Corner, c: Corner) -> None:
     """Corners are (column, row, depth), and the least depth wins. Only clockwise triangles are drawn."""
     abx, aby, acx, acy = b[0] - a[0], b[1] - a[1], c[0] - a[0], c[1] - a[1]
@@ -40,7 +40,7 @@ def draw_triangle(canvas: Floats, a: Corner, b: Corner, c: Corner) -> None:
             canvas[row, column] = min(canvas[row, column], depth if inside else EMPTY)
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled
 def draw_mesh(canvas: Floats, vertices: Floats, triangles: NDArray[np.int32]) -> None:
     """Draw both sides of every triangle, but for those that have a corner at depth `EMPTY`."""
     for index in range(len(triangles)):

@@ -27,6 +27,9 @@ _PATIENCE_S = 15.0
 # Earlier and later looks are of two people below these likenesses, where the fewer number 1, 2, 3 and so on.
 # Each lies under the least that was measured between one real person's own looks.
 _TWO_PEOPLE = (0.08, 0.22, 0.36, 0.42, 0.46)
+_LOOKS_THAT_STAY = 3
+# Low enough for views from the other sensor, or with glasses.
+_NOT_THIS_PERSON = 0.38
 _STRAY, _FEWEST_TO_JUDGE_STRAYS = 0.35, 4
 _KEPT_RADIUS_MM = 160.0
 
@@ -51,6 +54,7 @@ class _Kept:
     embedding: Floats
     quality: float
     slot: int
+    track: int
 
 
 class Enrollment:
@@ -83,6 +87,8 @@ class Enrollment:
         if not self._kept:
             raise DepthfaceError(f"No usable face was found{self._why_none()}")
         chosen = self._without_strays()
+        if add and (person := self._engine.gallery.find(name)):
+            self._refuse_if_unlike(person, chosen)
         views, embeddings = [kept.view for kept in chosen], [kept.embedding for kept in chosen]
         return self._engine.gallery.enroll(name, views, self._engine.model.id, np.stack(embeddings), add=add)
 
@@ -91,7 +97,7 @@ class Enrollment:
         view = View(_head_alone(frame, face.pose), face.pose)
         if any(_is_repeat(view, kept.view) for kept in self._kept):
             return
-        self._kept.append(_Kept(view, face.embedding, face.quality, _slot(face.pose)))
+        self._kept.append(_Kept(view, face.embedding, face.quality, _slot(face.pose), face.track))
         self._recent.append(self._kept[-1])
         if self._person_changed():
             self._kept.clear()
@@ -107,10 +113,16 @@ class Enrollment:
         """Whether the last look, or the last few together, are unlike all that came before."""
         looks = [*(kept for kept in self._kept if kept not in self._recent), *self._recent]
         return any(
-            likeness(_fuse(looks[:-count]), _fuse(looks[-count:]))
-            < _TWO_PEOPLE[min(count, len(looks) - count) - 1]
-            for count in range(1, min(len(self._recent) + 1, len(looks)))
+            _are_two_people(looks[:-n], looks[-n:]) for n in range(1, min(len(self._recent) + 1, len(looks)))
         )
+
+    def _refuse_if_unlike(self, person: Person, views: list[_Kept]) -> None:
+        template = self._engine.judge.roster.template(person.id)
+        if template is not None and likeness(_fuse(views), template) < _NOT_THIS_PERSON:
+            raise DepthfaceError(
+                f"This is not the face that is enrolled as {person.name}, so nothing was added. "
+                "Enroll them under another name. If it is the same person after all, merge the two."
+            )
 
     def _without_strays(self) -> list[_Kept]:
         """One odd view is too little to refuse an enrollment for, but it should not be kept."""
@@ -173,6 +185,14 @@ def enroll_from(
 
 def _fuse(looks: list[_Kept]) -> Floats:
     return fuse(np.stack([kept.embedding for kept in looks]))
+
+
+def _are_two_people(earlier: list[_Kept], later: list[_Kept]) -> bool:
+    fewer = min(len(earlier), len(later))
+    # When one face goes and another stays, less proof is needed than within one unbroken track.
+    if len(later) >= _LOOKS_THAT_STAY and earlier[-1].track != later[0].track == later[-1].track:
+        fewer = max(fewer, _LOOKS_THAT_STAY)
+    return bool(likeness(_fuse(earlier), _fuse(later)) < _TWO_PEOPLE[fewer - 1])
 
 
 def _obstacle(faces: Sequence[Face]) -> str | None:

@@ -49,7 +49,8 @@ class Visit:
         if self.door_mm is not None:
             nose_mm = nose_mm + (self.door_mm - self.spot_mm) * away**2
         pose = Pose(Pose.facing_sensor(nose_mm).turn @ rotation(*angles_deg), nose_mm)
-        return Actor(self.code, self.look, heads.random_expression(rng) * max(sway[6], 0) ** 2, pose)
+        effort = max(sway[6], 0) ** 2 * (0.25 if self.circles else 0.7)
+        return Actor(self.code, self.look, heads.random_expression(rng) * effort, pose)
 
 
 @dataclass(frozen=True)
