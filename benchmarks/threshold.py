@@ -43,13 +43,16 @@ def main() -> None:
     ceiling = np.mean([log_odds(likeness(roster.template(0), roster.template(0))) for roster in rosters])
 
     def called_for(scores: np.ndarray, gallery_size: int) -> float:
-        logs = [math.log(ceiling - log_odds(score)) for score in scores[scores > 0]]
-        nearest = math.exp(NormalDist.from_samples(logs).inv_cdf(STRANGERS_NAMED / gallery_size))
+        """Fitted to the more alike half of the pairs, since only that tail matters."""
+        logs = sorted(math.log(ceiling - log_odds(score)) for score in scores[scores > 0])
+        quantiles = [NormalDist().inv_cdf((rank + 0.5) / len(logs)) for rank in range(len(logs) // 2)]
+        spread, middle = np.polyfit(quantiles, logs[: len(quantiles)], 1)
+        nearest = math.exp(middle + spread * NormalDist().inv_cdf(STRANGERS_NAMED / gallery_size))
         return 1 / (1 + math.exp(nearest - ceiling))
 
     print(f"{len(people)} people. The highest stranger: {np.nanmax(highest):.3f}")
     for size in (10, 100, 1000, 10_000):
-        in_use = Strictness.BALANCED.threshold(judge.model_threshold or 0.5, size, looks=6)
+        in_use = Strictness.BALANCED.threshold(judge.model_threshold or 0.5, size)
         print(f"gallery of {size}: {called_for(highest, size):.3f} is called for, {in_use:.3f} is in use")
     margins = []
     for left_out in range(len(people)):

@@ -15,6 +15,7 @@ import pytest
 from depthface.errors import DepthfaceError
 from depthface.gallery import Gallery
 from depthface.recognition import Engine, Enrollment, enroll_from
+from depthface.recognition.embedding import fuse, likeness
 from depthface.recognition.observer import Observer
 from depthface.sources import open_recording
 from staging import moved, timed
@@ -64,7 +65,7 @@ def report(in_rooms):
 def test_faces_are_found_and_ranked_first(report):
     assert report["single_frames"]["found_within_25_mm"]["share"] >= 0.98
     assert report["single_frames"]["rank_1"]["share"] >= 0.97
-    assert report["single_frames"]["named_at_1_percent_strangers"]["share"] >= 0.78
+    assert report["single_frames"]["named_at_1_percent_strangers"]["share"] >= 0.8
 
 
 def test_visits_end_with_the_right_name(report):
@@ -176,3 +177,15 @@ def test_a_stranger_in_a_members_place_loses_the_name_within_six_frames(people):
                 assert names[11] is None
                 frames_with_the_name.append(names[6:].count(member))
     assert np.mean(frames_with_the_name) < 0.5
+
+
+def test_no_stranger_reaches_the_threshold_of_anyone_enrolled_from_any_one_frame(engine, results):
+    looks = {
+        name: np.stack([result.faces[0].embedding for result in seen.values()]) for name, seen in results.items()
+    }
+    for count in range(1, 7):
+        threshold = engine.judge.threshold(count, views=1)
+        for stranger, own in looks.items():
+            templates = np.vstack([looks[member] for member in looks.keys() - {stranger}])
+            runs = (fuse(own[start : start + count]) for start in range(len(own) - count + 1))
+            assert max(likeness(run, templates).max() for run in runs) < threshold

@@ -92,6 +92,7 @@ def test_the_threshold_rises_with_strictness_and_the_gallery_and_for_a_single_lo
     assert thresholds[0] < thresholds[1] < thresholds[2]
     balanced = Strictness.BALANCED.threshold
     assert balanced(0.6, 1, 6) <= balanced(0.6, 10, 6) < balanced(0.6, 100, 6) < balanced(0.6, 100, 1)
+    assert balanced(0.6, 10, views=12) == balanced(0.6, 10, views=5) < balanced(0.6, 10, views=1)
 
 
 def test_grad_cam_and_the_closest_view_explain_a_match(engine, ada, clip):

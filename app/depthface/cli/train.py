@@ -67,6 +67,6 @@ def run(args: argparse.Namespace) -> None:
     print(f"Wrote {path}")
     if args.network != "aligner" and args.threshold is None:
         tell(
-            "It names nobody until it has a threshold. Measure one on real people with "
-            f"`depthface evaluate FOLDER --model {path}`, then repeat this command with --threshold."
+            "It names nobody until it has a threshold. Measure one on real people, "
+            "as docs/training.md says, then repeat this command with --threshold."
         )

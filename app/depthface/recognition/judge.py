@@ -12,10 +12,10 @@ from depthface.recognition.model import DEFAULT_MODEL, load_model
 from depthface.recognition.observer import Sighting
 from depthface.recognition.results import Candidate, Face, State
 from depthface.recognition.roster import Roster
-from depthface.recognition.strictness import Strictness
+from depthface.recognition.strictness import ENOUGH_LOOKS, ENOUGH_VIEWS, Strictness
 
 # Nothing older than this many frames has any say, so no name can outlast its owner by more.
-_MEMORY_FRAMES = 6
+_MEMORY_FRAMES = ENOUGH_LOOKS
 # A pause this long between frames ends every track's evidence.
 _PAUSE_S = 2.0
 _LOOKS_FOR_UNKNOWN = 4
@@ -63,10 +63,10 @@ class Judge:
     def reset(self) -> None:
         self._tracks = {}
 
-    def threshold(self, looks: int = _MEMORY_FRAMES) -> float:
+    def threshold(self, looks: int = ENOUGH_LOOKS, views: int = ENOUGH_VIEWS) -> float:
         if self.model_threshold is None:
             return 1.0
-        return self.strictness.threshold(self.model_threshold, len(self.roster), looks)
+        return self.strictness.threshold(self.model_threshold, len(self.roster), looks, views)
 
     def could_confuse(self, score: float) -> bool:
         """Whether two templates that are this alike could be taken for each other."""
@@ -100,7 +100,8 @@ class Judge:
         looks = len(evidence.looks)
         newest = self.roster.candidates(look)
         likeliest = self.roster.candidates(evidence.fused) if looks > 1 else newest
-        threshold = self.threshold(looks)
+        views = self.roster.view_count(likeliest[0].person_id) if likeliest else ENOUGH_VIEWS
+        threshold = self.threshold(looks, views)
         proven = bool(likeliest) and self._is_proven(likeliest, threshold, evidence.named)
         person = likeliest[0] if proven and _supports(newest, likeliest[0], threshold) else None
         evidence.named = person.person_id if person else None

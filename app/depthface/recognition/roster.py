@@ -20,7 +20,9 @@ class Roster:
         self, person_ids: Sequence[int] | NDArray[np.int64], names: Mapping[int, str], vectors: Floats
     ) -> None:
         order = np.argsort(person_ids, kind="stable")
-        people, starts = np.unique(np.asarray(person_ids)[order], return_index=True)
+        people, starts, self._view_counts = np.unique(
+            np.asarray(person_ids)[order], return_index=True, return_counts=True
+        )
         self._ids: list[int] = people.tolist()
         self._rows = {person_id: row for row, person_id in enumerate(self._ids)}
         self._names = names
@@ -37,6 +39,9 @@ class Roster:
 
     def template(self, person_id: int) -> Floats | None:
         return self._templates[self._rows[person_id]] if person_id in self._rows else None
+
+    def view_count(self, person_id: int) -> int:
+        return int(self._view_counts[self._rows[person_id]])
 
     def candidates(self, embedding: Floats) -> tuple[Candidate, ...]:
         """The people most like an embedding, best first."""

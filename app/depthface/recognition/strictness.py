@@ -3,6 +3,9 @@
 import math
 from enum import StrEnum
 
+# A model's threshold is for this many looks of a face, against at least this many enrolled views.
+ENOUGH_LOOKS, ENOUGH_VIEWS = 6, 5
+
 
 class Strictness(StrEnum):
     STRICT = "strict"
@@ -13,17 +16,22 @@ class Strictness(StrEnum):
     def summary(self) -> str:
         return _SUMMARIES[self]
 
-    def threshold(self, model_threshold: float, people: int, looks: int) -> float:
-        """Each enrolled person is another chance for a stranger, and few looks are more often lucky."""
-        odds = math.log(model_threshold / (1 - model_threshold))
-        odds += _SHIFT[self] + _A_TENFOLD_GALLERY * math.log10(max(people, 10) / 10) + _ONE_LOOK / looks
+    def threshold(
+        self, model_threshold: float, people: int, looks: int = ENOUGH_LOOKS, views: int = ENOUGH_VIEWS
+    ) -> float:
+        """Each enrolled person is another chance for a stranger, and few looks or views are more often lucky."""
+        odds = math.log(model_threshold / (1 - model_threshold)) + _SHIFT[self]
+        odds += _A_TENFOLD_GALLERY * math.log10(max(people, 10) / 10)
+        odds += _A_MISSING_LOOK * max(ENOUGH_LOOKS - looks, 0) + _A_MISSING_VIEW * max(
+            ENOUGH_VIEWS - views, 0
+        )
         return 1 / (1 + math.exp(-odds))
 
 
 # In log odds of the likeness. docs/accuracy.md has the measurements behind them.
-_SHIFT = {Strictness.STRICT: 0.2, Strictness.BALANCED: 0.0, Strictness.RELAXED: -0.15}
-_A_TENFOLD_GALLERY = 0.15
-_ONE_LOOK = 0.1
+_SHIFT = {Strictness.STRICT: 0.25, Strictness.BALANCED: 0.0, Strictness.RELAXED: -0.15}
+_A_TENFOLD_GALLERY = 0.28
+_A_MISSING_LOOK, _A_MISSING_VIEW = 0.08, 0.04
 
 _SUMMARIES = {
     Strictness.STRICT: "Asks for the closest match.",
