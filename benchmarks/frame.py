@@ -53,10 +53,9 @@ def write_gallery(path: Path, stack: Path, people: int, rng: Generator) -> Path:
         member = enroll_from(engine, [frames[0]], guided=False).save("member")
         view = gallery.view(gallery.view_ids(member.id)[0])
         variances = np.split(gallery.embeddings(engine.model.id).vectors, 2, axis=1)[1]
-        with gallery.store.writing():
-            for number in range(1, people):
-                vector = np.hstack([rng.normal(0, np.sqrt(1 + variances)), variances])
-                gallery.enroll(f"person {number}", [view], engine.model.id, vector)
+        for number in range(1, people):
+            vector = np.hstack([rng.normal(0, np.sqrt(1 + variances)), variances])
+            gallery.enroll(f"person {number}", [view], engine.model.id, vector)
     return path
 
 

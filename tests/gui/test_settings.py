@@ -1,11 +1,13 @@
 import threading
 
+import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QHeaderView, QLineEdit, QSlider
 
 import demo_cast as cast
 from depthface.gui import theme
+from depthface.recognition.model import Model, load_model
 
 
 def test_strictness_is_stored_and_moves_the_threshold(start, gallery, clip, enroll):
@@ -135,3 +137,26 @@ def test_help(start, entry, words):
     user.menu("Help")[entry].trigger()
     user.sees(words)
     user.press("Close")
+
+
+def test_new_weights_show_progress_that_can_be_cancelled_and_taken_up_again(
+    start, gallery, clip, enroll, monkeypatch
+):
+    ada = enroll("Ada", cast.FIRST[:1])
+    (view_id,) = gallery.view_ids(ada.id)
+    view = gallery.view(view_id)
+    gallery.enroll("Ada", [view] * 3, "older weights", np.ones((3, 5), np.float32), add=True)
+    monkeypatch.setattr("depthface.recognition.engine._SAVED_TOGETHER", 1)
+    turns, embed = threading.Semaphore(1), Model.embed_stored
+    monkeypatch.setattr(Model, "embed_stored", lambda *args: turns.acquire() and embed(*args))
+    user = start(clip(cast.FIRST_AGAIN))
+    try:
+        user.sees("1 of 3 stored views are ready")
+        user.press("Cancel")
+    finally:
+        turns.release(10)
+    user.sees("Recognition has stopped")
+    assert len(gallery.unembedded(load_model().id)) == 1
+    user.press(user.watch.retry.text())
+    user.until(lambda: user.headline() == ["Ada"])
+    assert gallery.find("Ada").view_count == 4

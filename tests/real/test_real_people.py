@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import subprocess
 import sysconfig
 from dataclasses import asdict, replace
@@ -14,7 +15,7 @@ import pytest
 
 from depthface.errors import DepthfaceError
 from depthface.gallery import Gallery
-from depthface.recognition import Engine, Enrollment, enroll_from
+from depthface.recognition import Engine, Enrollment, Strictness, enroll_from
 from depthface.recognition.embedding import fuse, likeness
 from depthface.recognition.observer import Observer
 from depthface.sources import open_recording
@@ -80,6 +81,17 @@ def test_no_stranger_is_named_in_any_frame(report, clips, gallery):
     named = report["strangers"][f"{clips}_against_{gallery}"]
     assert named["total"] >= 11
     assert named["count"] == 0
+
+
+def test_each_setting_states_the_rates_that_are_measured(shared_data):
+    report = json.loads(depthface("evaluate", shared_data / "people", "--json"))
+    for point in report["by_gallery_size"][-len(Strictness) :]:
+        summary, missed = Strictness(point["strictness"]).summary, point["members_missed"]
+        named, total, people = map(int, re.findall(r"\d+", summary))
+        assert (total, people) == (missed["total"], report["people"])
+        # One visit lies so near the threshold that another processor's rounding may move it.
+        assert named == pytest.approx(total - missed["count"], abs=1)
+        assert point["strangers_named"]["count"] == 0
 
 
 @pytest.fixture
@@ -158,7 +170,7 @@ def test_enrollment_refuses_a_change_of_person(engine, results):
         is_refused(engine, [seen[label] for seen in pair for label in ENROLLED])
         for pair in permutations(results.values(), 2)
     ]
-    assert np.mean(refused) >= 0.95
+    assert all(refused)
 
 
 def test_a_stranger_in_a_members_place_loses_the_name_within_six_frames(people):
@@ -181,7 +193,8 @@ def test_a_stranger_in_a_members_place_loses_the_name_within_six_frames(people):
 
 def test_no_stranger_reaches_the_threshold_of_anyone_enrolled_from_any_one_frame(engine, results):
     looks = {
-        name: np.stack([result.faces[0].embedding for result in seen.values()]) for name, seen in results.items()
+        name: np.stack([result.faces[0].embedding for result in seen.values()])
+        for name, seen in results.items()
     }
     for count in range(1, 7):
         threshold = engine.judge.threshold(count, views=1)

@@ -26,7 +26,7 @@ _TIME_LIMIT_S = 8.0
 _PATIENCE_S = 15.0
 # Earlier and later looks are of two people below these likenesses, where the fewer number 1, 2, 3 and so on.
 # Each lies under the least that was measured between one real person's own looks.
-_TWO_PEOPLE = (0.08, 0.22, 0.36, 0.42, 0.46)
+_TWO_PEOPLE = (0.06, 0.17, 0.35, 0.38, 0.40)
 _LOOKS_THAT_STAY = 3
 # Low enough for views from the other sensor, or with glasses.
 _NOT_THIS_PERSON = 0.38

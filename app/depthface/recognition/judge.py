@@ -19,7 +19,7 @@ _MEMORY_FRAMES = ENOUGH_LOOKS
 # A pause this long between frames ends every track's evidence.
 _PAUSE_S = 2.0
 _LOOKS_FOR_UNKNOWN = 4
-# A look that is less like the track than this is of someone else: one real look in 500 is, wrongly.
+# A look that is less like the track than this is taken to be of someone else, and starts it afresh.
 _SOMEONE_ELSE = 0.2
 # The newest look must itself be this like the person, so that old frames alone never carry a name.
 _NEWEST_LOOK = 0.38

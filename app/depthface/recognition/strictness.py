@@ -14,7 +14,8 @@ class Strictness(StrEnum):
 
     @property
     def summary(self) -> str:
-        return _SUMMARIES[self]
+        purpose, named = _SUMMARIES[self]
+        return f"{purpose} Named {named} of 44 visits and no stranger, measured on up to 11 real people."
 
     def threshold(
         self, model_threshold: float, people: int, looks: int = ENOUGH_LOOKS, views: int = ENOUGH_VIEWS
@@ -33,8 +34,9 @@ _SHIFT = {Strictness.STRICT: 0.25, Strictness.BALANCED: 0.0, Strictness.RELAXED:
 _A_TENFOLD_GALLERY = 0.28
 _A_MISSING_LOOK, _A_MISSING_VIEW = 0.08, 0.04
 
+# A test holds these counts to what `depthface evaluate` measures.
 _SUMMARIES = {
-    Strictness.STRICT: "Asks for the closest match.",
-    Strictness.BALANCED: "The default.",
-    Strictness.RELAXED: "Names people soonest.",
+    Strictness.STRICT: ("Asks for the closest match.", 41),
+    Strictness.BALANCED: ("The default.", 43),
+    Strictness.RELAXED: ("Names people soonest, with the least margin against look-alikes.", 43),
 }
