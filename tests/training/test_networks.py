@@ -71,7 +71,7 @@ def test_grad_cam_equals_autograd(sightings):
         expected = (gradient.mean((2, 3), keepdim=True) * kept[-1]).sum(1).relu()[0].detach().numpy()
         (saliency,) = grad_cam.run(face_map=channels, template=template)
         assert expected.max() > 0
-        assert saliency == pytest.approx(expected, abs=0.01 * float(expected.max()))
+        assert saliency == pytest.approx(expected, abs=0.001 * float(expected.max()))
 
 
 def test_shipped_weights_are_small_and_each_has_its_card():

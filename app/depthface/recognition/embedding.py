@@ -59,10 +59,10 @@ def quality(embedding: Floats) -> float:
 def trait_weights(variances: Floats) -> Floats:
     """How much a squared difference in each trait counts against `likeness`, at these summed variances."""
     same, apart = _spreads(variances)
-    return 1 / same - 1 / apart
+    return np.reciprocal(same) - np.reciprocal(apart)
 
 
 def _spreads(variances: Floats) -> tuple[Floats, Floats]:
     """The variance of the difference between two looks: of one person, and of two."""
-    same = _ERROR_SCALE * variances + _ERROR_FLOOR
-    return same, same + _STRANGER_VARIANCE
+    same = np.float32(_ERROR_SCALE) * variances + np.float32(_ERROR_FLOOR)
+    return same, same + np.float32(_STRANGER_VARIANCE)

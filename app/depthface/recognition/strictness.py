@@ -20,7 +20,7 @@ class Strictness(StrEnum):
     def threshold(
         self, model_threshold: float, people: int, looks: int = ENOUGH_LOOKS, views: int = ENOUGH_VIEWS
     ) -> float:
-        """Each enrolled person is another chance for a stranger, and few looks or views are more often lucky."""
+        """Each person is another chance for a stranger, and few looks or views are more often lucky."""
         odds = math.log(model_threshold / (1 - model_threshold)) + _SHIFT[self]
         odds += _A_TENFOLD_GALLERY * math.log10(max(people, 10) / 10)
         odds += _A_MISSING_LOOK * max(ENOUGH_LOOKS - looks, 0) + _A_MISSING_VIEW * max(

@@ -1,10 +1,11 @@
 """Grad-CAM as a forward-only graph, so that ONNX Runtime can run it."""
 
+from copy import deepcopy
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch._decomp import core_aten_decompositions
+from torch._decomp import core_aten_decompositions, get_decompositions
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.nn import functional
 
@@ -16,7 +17,8 @@ def trace_grad_cam(network: RecognizerNet, face_map: Tensor, template: Tensor) -
 
     The backward pass is recorded as ordinary operations, so it follows any change to the network.
     """
-    network.eval().requires_grad_(False)
+    # Rounded as the files store them, so that the saved weights give exactly this graph's result.
+    network = deepcopy(network).half().float().eval().requires_grad_(False)
 
     def grad_cam(face_map: Tensor, template: Tensor) -> Tensor:
         low, m1, m3, high = network.lmfnet.backbone(face_map)
@@ -30,6 +32,10 @@ def trace_grad_cam(network: RecognizerNet, face_map: Tensor, template: Tensor) -
 
     decompositions = {
         **core_aten_decompositions(),
+        # Spelled out, or the exporter would fold it into the weights, which would then be rounded again.
+        **get_decompositions(
+            [torch.ops.aten.native_batch_norm, torch.ops.aten._native_batch_norm_legit_no_training]
+        ),
         torch.ops.aten.convolution_backward.default: _conv_backward,
     }
     traced: nn.Module = make_fx(grad_cam, decompositions)(face_map, template)
