@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from depthface.frame import Frame
-from depthface.pose import Pose, rotation
+from depthface.pose import Pose
 from depthface.simulation import props
 from depthface.simulation.heads import Look
 from depthface.simulation.sensor import KINECTS
@@ -13,8 +13,7 @@ from depthface.simulation.simulator import Actor, Scene
 
 
 def pose_at(nose_mm, yaw_deg=0, pitch_deg=0, roll_deg=0):
-    ahead = Pose.facing_sensor(np.array(nose_mm, float))
-    return Pose(ahead.turn @ rotation(yaw_deg, pitch_deg, roll_deg), ahead.nose_mm)
+    return Pose.facing_sensor(np.array(nose_mm, float)).turned(yaw_deg, pitch_deg, roll_deg)
 
 
 def person(simulator, number, pose, **look):

@@ -57,6 +57,10 @@ class Pose:
     def to_camera(self, point_mm: Vector) -> Vector:
         return self.turn @ point_mm + self.nose_mm
 
+    def turned(self, yaw_deg: float, pitch_deg: float, roll_deg: float) -> "Pose":
+        """The pose after a turn in its own axes, about the nose."""
+        return Pose(self.turn @ rotation(yaw_deg, pitch_deg, roll_deg), self.nose_mm)
+
     def moved(self, step: Vector) -> "Pose":
         """The pose after a step in its own axes: yaw, pitch and roll in degrees, then x, y, z in mm."""
         return Pose(self.turn @ rotation(*step[:3].tolist()), self.to_camera(step[3:]))

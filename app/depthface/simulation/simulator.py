@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from depthface.face.raster import EMPTY, draw_mesh
 from depthface.frame import Camera, Floats, Frame, Vector
-from depthface.pose import Pose, rotation
+from depthface.pose import Pose
 from depthface.simulation import props
 from depthface.simulation.head_model import HeadModel
 from depthface.simulation.heads import Heads, Look
@@ -33,8 +33,8 @@ class Actor:
     def outfit(self) -> list[Mesh]:
         """The torso, which turns less than the head does, and any glasses."""
         rng = np.random.default_rng([self.look.seed, 1])
-        upright = Pose.facing_sensor(self.pose.nose_mm).turn
-        turn = upright @ rotation(self.pose.view_deg[0] * rng.uniform(0.2, 0.9), 0, 0)
+        upright = Pose.facing_sensor(self.pose.nose_mm)
+        turn = upright.turned(self.pose.view_deg[0] * rng.uniform(0.2, 0.9), 0, 0).turn
         worn = [props.torso(rng).placed(Pose(turn, self.pose.to_camera(_NECK_MM) - turn @ _NECK_MM))]
         return [*worn, props.glasses(rng).placed(self.pose)] if self.look.glasses else worn
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from depthface.frame import Frame, Vector
-from depthface.pose import Pose, rotation
+from depthface.pose import Pose
 from depthface.simulation.heads import Heads, Look
 from depthface.simulation.meshes import Mesh
 from depthface.simulation.sensor import Kinect
@@ -48,7 +48,7 @@ class Visit:
         nose_mm = self.spot_mm + 10 * sway[3:6]
         if self.door_mm is not None:
             nose_mm = nose_mm + (self.door_mm - self.spot_mm) * away**2
-        pose = Pose(Pose.facing_sensor(nose_mm).turn @ rotation(*angles_deg), nose_mm)
+        pose = Pose.facing_sensor(nose_mm).turned(*angles_deg)
         effort = max(sway[6], 0) ** 2 * (0.25 if self.circles else 0.7)
         return Actor(self.code, self.look, heads.random_expression(rng) * effort, pose)
 

@@ -10,7 +10,7 @@ from depthface.face.aligner import Aligner
 from depthface.face.face_map import HEAD_CENTER_MM, HEAD_RADIUS_MM, draw_face_map
 from depthface.face.raster import EMPTY
 from depthface.frame import Camera, Floats, Frame, Vector
-from depthface.pose import Pose, rotation
+from depthface.pose import Pose
 from depthface.simulation import props
 from depthface.simulation.heads import Look
 from depthface.simulation.meshes import Mesh, blob
@@ -94,7 +94,7 @@ def random_pose(rng: Generator, kinect: Kinect, distance_mm: float, limits_deg: 
     rows, columns = kinect.shape
     x, y = rng.uniform(-0.3, 0.3, 2) * (columns, rows) / kinect.camera.fx
     ahead = Pose.facing_sensor(np.array([x, y, 1]) * distance_mm * rng.uniform(0.96, 1.04))
-    return Pose(ahead.turn @ rotation(*rng.uniform(-limits_deg, limits_deg)), ahead.nose_mm)
+    return ahead.turned(*rng.uniform(-limits_deg, limits_deg))
 
 
 def _floats(values: ArrayLike) -> Floats:
@@ -135,9 +135,7 @@ def _decoy_scene(simulator: Simulator, rng: Generator, pose: Pose) -> Scene:
     """Something at `pose` that is no face."""
     kind = rng.random()
     if kind < 0.2:
-        sheet = Pose(
-            Pose.facing_sensor(pose.nose_mm).turn @ rotation(*rng.normal(0, (18, 12, 8))), pose.nose_mm
-        )
+        sheet = Pose.facing_sensor(pose.nose_mm).turned(*rng.normal(0, (18, 12, 8)))
         held = [props.torso(rng).placed(sheet.moved(np.array([0, 0, 0, 0, 0, rng.uniform(0, 100)])))]
         return Scene(things=[props.sheet(rng).placed(sheet), *held[: rng.integers(2)]])
     if kind < 0.27:
