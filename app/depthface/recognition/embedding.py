@@ -45,8 +45,8 @@ def likeness(embedding: Floats, others: Floats) -> Floats:
     It rests on differences alone, so a population that shares some traits is not pushed together.
     """
     (traits, variances), (other_traits, other_variances) = split(embedding), split(others)
-    same, apart = _spreads(variances + other_variances)
-    nats = (np.log(apart / same) - np.square(traits - other_traits) * (1 / same - 1 / apart)).sum(-1) / 2
+    gains, costs = trait_terms(variances + other_variances)
+    nats = (gains - np.square(traits - other_traits) * costs).sum(-1) / 2
     scores: Floats = (1 + np.tanh(nats / (2 * _NATS_A_UNIT))) / 2
     return scores
 
@@ -56,13 +56,11 @@ def quality(embedding: Floats) -> float:
     return float(np.mean(1 / (1 + split(embedding)[1])))
 
 
-def trait_weights(variances: Floats) -> Floats:
-    """How much a squared difference in each trait counts against `likeness`, at these summed variances."""
-    same, apart = _spreads(variances)
-    return np.reciprocal(same) - np.reciprocal(apart)
-
-
-def _spreads(variances: Floats) -> tuple[Floats, Floats]:
-    """The variance of the difference between two looks: of one person, and of two."""
+def trait_terms(variances: Floats) -> tuple[Floats, Floats]:
+    """For two looks with these summed variances: what agreeing in each trait adds to twice the nats of
+    `likeness`, and what each unit of its squared difference takes away.
+    """
+    # The variance of the difference, between looks of one person and of two.
     same = np.float32(_ERROR_SCALE) * variances + np.float32(_ERROR_FLOOR)
-    return same, same + np.float32(_STRANGER_VARIANCE)
+    apart = same + np.float32(_STRANGER_VARIANCE)
+    return np.log(apart / same), np.reciprocal(same) - np.reciprocal(apart)

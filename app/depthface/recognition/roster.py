@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from depthface.frame import Floats
-from depthface.recognition.embedding import fuse_groups, likeness, split, trait_weights
+from depthface.recognition.embedding import fuse_groups, likeness, split, trait_terms
 from depthface.recognition.results import Candidate
 
 CANDIDATES = 3
@@ -30,7 +30,8 @@ class Roster:
         if len(self) > _SHORTLIST:
             # One matrix product then ranks all templates, with each trait as sure as in a typical look.
             traits, variances = split(self._templates)
-            weighted = traits * trait_weights(2 * np.median(variances, axis=0))
+            _, costs = trait_terms(2 * np.median(variances, axis=0))
+            weighted = traits * costs
             self._weighted = np.asfortranarray(weighted)
             self._half_norms = (weighted * traits).sum(axis=1) / 2
 
