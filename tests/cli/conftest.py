@@ -6,7 +6,7 @@ import pytest
 
 import demo_cast
 from depthface.cli import main
-from depthface.sources import open_recording, write_folder
+from depthface.sources import write_folder
 
 
 @dataclass
@@ -55,7 +55,7 @@ def depthface(capsys, monkeypatch, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def clips(tmp_path_factory):
+def clips(tmp_path_factory, demo_frames):
     """Parts of the demo, each as a folder of PNGs."""
     folder = tmp_path_factory.mktemp("clips")
     parts = {
@@ -66,7 +66,6 @@ def clips(tmp_path_factory):
         "two": demo_cast.FIRST_AND_THIRD[:6],
         "nobody": demo_cast.NOBODY[:2],
     }
-    with open_recording("demo") as demo:
-        for name, frames in parts.items():
-            write_folder(folder / name, (demo[index] for index in frames), simulated=True)
+    for name, frames in parts.items():
+        write_folder(folder / name, (demo_frames[index] for index in frames), simulated=True)
     return folder

@@ -12,11 +12,11 @@ from depthface.errors import DepthfaceError
 from depthface.evaluation import Probe, Subject, as_text, evaluate, observe, score
 from depthface.gallery import Gallery
 from depthface.recognition import Engine, enroll_from
-from depthface.sources import open_recording, write_folder
+from depthface.sources import write_folder
 
 
 @pytest.fixture(scope="module")
-def frames():
+def frames(demo_frames):
     parts = {
         "first": demo_cast.FIRST[10::8],
         "first again": demo_cast.FIRST_AGAIN[:6],
@@ -25,8 +25,7 @@ def frames():
         "third": demo_cast.THIRD[:6],
         "nobody": demo_cast.NOBODY[:2],
     }
-    with open_recording("demo") as demo:
-        return {name: [demo[index] for index in indexes] for name, indexes in parts.items()}
+    return {name: [demo_frames[index] for index in indexes] for name, indexes in parts.items()}
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QApplication
 from depthface.gallery import Gallery
 from depthface.gui.app import App
 from depthface.recognition import Engine, enroll_from
-from depthface.sources import ReadOptions, open_recording, write_folder
+from depthface.sources import ReadOptions, write_folder
 from gui.stand_in import StandInKinect
 from gui.user import User
 
@@ -31,10 +31,9 @@ def _no_leaks(qapp):
 
 
 @pytest.fixture(scope="session")
-def frames_of():
+def frames_of(demo_frames):
     """The demo's frames in a range of `demo_cast`."""
-    with open_recording("demo") as demo:
-        yield cache(lambda indices: [demo[index] for index in indices])
+    return lambda indices: [demo_frames[index] for index in indices]
 
 
 @pytest.fixture(scope="session")
