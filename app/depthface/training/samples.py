@@ -25,8 +25,13 @@ _TIPPED_DEG = np.array([55.0, 32.0, 18.0])
 _SLIP = np.array([1.2, 1.2, 1.2, 0.8, 1.1, 0.5])
 
 
-def recognition_samples(simulator: Simulator, rng: Generator, size: int = 64) -> list[Sample]:
-    """A new person each, aligned about as well as the aligner does it, with their shape code."""
+def recognition_samples(
+    simulator: Simulator, rng: Generator, size: int = 64, *, pairs: bool = False
+) -> list[Sample]:
+    """A new person each, aligned about as well as the aligner does it, with their shape code.
+
+    With `pairs`, each even sample is the next one's person on another day, with a nearly neutral face.
+    """
     kinect = KINECTS["kinect1" if rng.random() < 0.35 else "kinect2"]
     distance_mm = rng.triangular(500, 720, 1500)
     actors = [
@@ -35,6 +40,11 @@ def recognition_samples(simulator: Simulator, rng: Generator, size: int = 64) ->
         )
         for _ in range(CHUNK)
     ]
+    if pairs:
+        actors[::2] = [
+            replace(actor, code=other.code, expression=actor.expression * rng.uniform(0, 0.5))
+            for actor, other in zip(actors[::2], actors[1::2], strict=True)
+        ]
     hands = [[props.hand_at_face(rng).placed(actor.pose)] if rng.random() < 0.1 else [] for actor in actors]
     scenes = [Scene([actor], hand) for actor, hand in zip(actors, hands, strict=True)]
     centers = [actor.pose.to_camera(HEAD_CENTER_MM) for actor in actors]
