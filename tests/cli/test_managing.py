@@ -1,10 +1,9 @@
 import getpass
 from datetime import datetime, time, timedelta
 
-import apsw
 import pytest
 
-from depthface.gallery import Gallery, store
+from depthface.gallery import Gallery
 from gallery.samples import contents, enroll, names
 
 
@@ -55,12 +54,9 @@ def test_forget_asks_first(depthface, gallery):
     assert names(gallery) == []
 
 
-def test_forget_warns_when_it_could_not_rewrite_the_file(depthface, gallery, monkeypatch):
-    def no_room(_db):
-        raise apsw.FullError
-
+def test_forget_warns_when_it_could_not_rewrite_the_file(depthface, gallery):
     assert depthface("forget", "李", "--yes").err == ""
-    monkeypatch.setattr(store, "_rewrite_if_due", no_room)
+    gallery.path.with_name("gallery.db-rewrite").mkdir()
     outcome = depthface("forget", "Zoë", "--yes")
     assert (outcome.lines, names(gallery)) == (["Forgot Zoë."], [])
     assert "fragments may remain" in outcome.err

@@ -41,6 +41,7 @@ CHANGES = {
 def state():
     with Gallery.open(work) as gallery:
         assert not gallery.store.rewrite_due
+        assert not Path(f"{work}-rewrite").exists()
         return contents(gallery, MODEL), contents(gallery, "new")
 
 

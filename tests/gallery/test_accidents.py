@@ -8,7 +8,6 @@ from contextlib import closing, contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 
-import apsw
 import numpy as np
 import pytest
 
@@ -94,23 +93,43 @@ def test_a_full_disk_loses_nobody(gallery, path, saved, changes, share):
 
 
 def test_a_rewrite_that_failed_after_forgetting_is_made_up_for(gallery, path, saved):
-    def no_room_to_rewrite(_cursor, sql, _bindings):
-        if "VACUUM" in sql:
-            raise apsw.FullError
-        return True
-
+    (in_the_way := Path(f"{path}-rewrite")).mkdir()
     with gallery.store.reading() as db:
         # What a row that SQLite moved leaves behind: bytes that no row owns.
         db.pragma("secure_delete", False)
-        db.exec_trace = no_room_to_rewrite
     gallery.forget(enroll(gallery, "Di Forgotten").id)
     assert names(gallery) == ["Ada", "Bo", "Cy"]
     assert gallery.store.rewrite_due
     assert b"Di Forgotten" in decrypted(gallery)
+    in_the_way.rmdir()
+    in_the_way.write_bytes(b"the draft of a rewrite that was killed")
     with Gallery.open(path) as reopened:
         assert not reopened.store.rewrite_due
         assert b"Di Forgotten" not in decrypted(reopened)
         assert contents(reopened) == saved
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_during_a_rewrite_others_read_and_no_change_is_lost(gallery, path, saved, monkeypatch):
+    monkeypatch.setattr(cipher, "BUSY_TIMEOUT_MS", 10)
+    drafts, connect = [], cipher.connect
+
+    def meanwhile(file, header, key):
+        if file != path:
+            drafts.append(file.read_bytes())
+            assert names(gallery) == names(other) == ["Ada", "Cy"]
+            with pytest.raises(DepthfaceError, match="busy"):
+                enroll(other, "Di")
+        return connect(file, header, key)
+
+    monkeypatch.setattr(cipher, "connect", meanwhile)
+    with Gallery.open(path) as forgetting, Gallery.open(path) as other:
+        forgetting.forget(gallery.find("Bo").id)
+        enroll(other, "Di")
+    assert names(gallery) == ["Ada", "Cy", "Di"]
+    (draft,) = drafts
+    assert draft.startswith(cipher.GALLERY_MARK)
+    assert b"CREATE TABLE" not in draft
 
 
 @posix_only

@@ -1,8 +1,11 @@
 import csv
 import time
 from datetime import UTC, datetime, timedelta
+from unittest import mock
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from depthface.errors import DepthfaceError
 from depthface.gallery import Gallery, VisitFilter
@@ -45,6 +48,33 @@ def test_filters_and_paging(gallery):
     assert seen(known=False) == [None]
     assert seen(known=True, since=ago(hours=3.5), until=ago(hours=1.5)) == ["50%"]
     assert gallery.history.visits(limit=2, offset=1) == gallery.history.visits()[1:3]
+
+
+@given(
+    st.lists(st.tuples(st.integers(1, 4), st.integers(0, 2)), max_size=20),
+    st.builds(
+        VisitFilter,
+        until=st.sampled_from([None, ago(hours=1.5)]),
+        person_id=st.sampled_from([None, 1]),
+        text=st.sampled_from(["", "a", "bo"]),
+        known=st.sampled_from([None, True, False]),
+    ),
+)
+def test_a_stream_gives_each_matching_visit_once_though_many_began_together(arrivals, filters):
+    with Gallery.temporary() as gallery, mock.patch("depthface.gallery.history._READ_TOGETHER", 3):
+        everyone, now = [None, enroll(gallery, "Ada", 1).id, enroll(gallery, "Bob A", 1).id], ago()
+        for hours, who in arrivals:
+            stay(gallery, everyone[who], now - timedelta(hours=hours))
+        expected = [
+            visit
+            for visit in gallery.history.visits()
+            if filters.person_id in (None, visit.person_id)
+            and filters.known in (None, visit.name is not None)
+            and filters.text in (visit.name or "").lower()
+            and visit.arrived_at < (filters.until or now)
+        ]
+        assert list(gallery.history.stream(filters)) == expected
+        assert gallery.history.count(filters) == len(expected)
 
 
 def test_a_visit_lasts_until_its_departure(gallery):

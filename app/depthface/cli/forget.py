@@ -27,5 +27,5 @@ def run(args: argparse.Namespace) -> None:
         if gallery.store.rewrite_due:
             tell(
                 f"warning: {gallery.path} is busy or out of room, so encrypted fragments may remain in it. "
-                "They go when it is next opened with room on the disk for a second copy."
+                "They go when it is next opened with room on the disk for two more copies."
             )

@@ -2,18 +2,21 @@
 
 import argparse
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from depthface.cli.gallery_options import Commands, add_gallery_command, enrolled, open_gallery
-from depthface.cli.terminal import confirm, counted, print_table, tell
+from depthface.cli.terminal import confirm, counted, tell
 from depthface.errors import DepthfaceError
 
 if TYPE_CHECKING:
     from depthface.gallery import History, Visit
+
+# Fixed widths, so that a long history is printed as it is read. The name is last, and so needs none.
+_ROW = "{:19}  {:15}  {}"
 
 
 def add_parser(commands: Commands) -> None:
@@ -50,9 +53,11 @@ def run(args: argparse.Namespace) -> None:
                 raise DepthfaceError(f"{args.csv} exists. Choose another name.")
             print(f"Wrote {counted(history.export_csv(args.csv, filters), 'visit')} to {args.csv}.")
         elif args.json:
-            print(json.dumps([_as_json(visit) for visit in history.visits(filters)]))
-        elif visits := history.visits(filters):
-            print_table([("Arrived", "Stayed", "Name"), *map(_as_row, visits)])
+            _print_json(history.stream(filters))
+        elif history.visits(filters, limit=1):
+            print(_ROW.format("Arrived", "Stayed", "Name"))
+            for visit in history.stream(filters):
+                print(_as_row(visit))
         else:
             days = counted(history.retention_days, "day")
             tell(f"No visits to show. The window records them from a sensor, and they are kept for {days}.")
@@ -94,6 +99,13 @@ def _end(text: str) -> datetime:
     return _start(text)
 
 
+def _print_json(visits: Iterable["Visit"]) -> None:
+    print("[", end="")
+    for number, visit in enumerate(visits):
+        print(f"{', ' if number else ''}{json.dumps(_as_json(visit))}", end="")
+    print("]")
+
+
 def _as_json(visit: "Visit") -> dict[str, object]:
     return {
         "name": visit.name,
@@ -103,9 +115,9 @@ def _as_json(visit: "Visit") -> dict[str, object]:
     }
 
 
-def _as_row(visit: "Visit") -> Sequence[str]:
+def _as_row(visit: "Visit") -> str:
     stayed = "still here"
     if visit.left_at:
         length = timedelta(seconds=round((visit.left_at - visit.arrived_at).total_seconds()))
         stayed = f"{length} or more" if visit.interrupted else str(length)
-    return f"{visit.arrived_at:%Y-%m-%d %H:%M:%S}", stayed, visit.name or "(unknown)"
+    return _ROW.format(f"{visit.arrived_at:%Y-%m-%d %H:%M:%S}", stayed, visit.name or "(unknown)")

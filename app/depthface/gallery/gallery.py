@@ -1,11 +1,11 @@
 """People, their views and their embeddings."""
 
 import time
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import apsw
 import numpy as np
@@ -48,6 +48,14 @@ class Embedded(NamedTuple):
     view_ids: NDArray[np.int64]
     person_ids: NDArray[np.int64]
     vectors: Floats
+
+
+class Census(NamedTuple):
+    """Who is enrolled, by id, for a reader that keeps a copy and fetches only what has changed."""
+
+    names: dict[int, str]
+    # Equal for the same views and no others, even in another gallery. Someone with no views has none.
+    view_marks: dict[int, str]
 
 
 def default_path() -> Path:
@@ -106,7 +114,18 @@ class Gallery:
     def people(self) -> list[Person]:
         """In order of name."""
         with self.store.reading() as db:
-            return _people(db, "ORDER BY name_key")
+            rows = _people(db, "ORDER BY name_key")
+        return [_as_person(*row) for row in rows]
+
+    def census(self) -> Census:
+        with self.store.reading() as db:
+            names = dict(db.execute("SELECT id, name FROM people"))
+            # A copy of a gallery gives out the same ids as its original, but not the same uids.
+            marks = db.execute(
+                "SELECT person_id, ids || ' ' || (SELECT hex(uid) FROM views WHERE id = newest) FROM "
+                "(SELECT person_id, group_concat(id) AS ids, max(id) AS newest FROM views GROUP BY person_id)"
+            )
+            return Census(names, dict(marks))
 
     def find(self, name: str) -> Person | None:
         with self.store.reading() as db:
@@ -190,29 +209,29 @@ class Gallery:
         with self.store.erasing() as db:
             db.execute("DELETE FROM views WHERE id = ?", (int(view_id),))
 
-    def embeddings(self, model: str) -> Embedded:
+    def embeddings(self, model: str, person_ids: Collection[int] | None = None) -> Embedded:
+        """Of everyone, or only of `person_ids`."""
         with self.store.reading() as db:
             rows = db.execute(
                 "SELECT view_id, person_id, vector FROM views JOIN embeddings ON view_id = views.id "
-                "WHERE model = ? ORDER BY person_id, views.id",
+                f"WHERE model = ? {_among(person_ids)} ORDER BY person_id, views.id",
                 (model,),
             )
             ids, numbers = [], bytearray()
             for view_id, person_id, vector in rows:
                 ids.append((view_id, person_id))
                 numbers += vector
-        view_ids, person_ids = np.array(ids, np.int64).reshape(-1, 2).T.copy()
-        return Embedded(
-            view_ids, person_ids, np.frombuffer(numbers, "<f4").reshape(len(ids), -1 if ids else 0)
-        )
+        view_ids, owners = np.array(ids, np.int64).reshape(-1, 2).T.copy()
+        return Embedded(view_ids, owners, np.frombuffer(numbers, "<f4").reshape(len(ids), -1 if ids else 0))
 
-    def unembedded(self, model: str) -> list[int]:
-        """The views that have no embedding from `model`."""
+    def unembedded(self, model: str, person_ids: Collection[int] | None = None) -> list[int]:
+        """The views that have no embedding from `model`, of everyone or only of `person_ids`."""
         with self.store.reading() as db:
             return _ids(
                 db.execute(
                     "SELECT id FROM views WHERE NOT EXISTS "
-                    "(SELECT 1 FROM embeddings WHERE view_id = views.id AND model = ?) ORDER BY id",
+                    "(SELECT 1 FROM embeddings WHERE view_id = views.id AND model = ?) "
+                    f"{_among(person_ids)} ORDER BY id",
                     (model,),
                 )
             )
@@ -243,27 +262,35 @@ def _packed(vectors: Floats, count: int) -> list[bytes]:
     return [vector.tobytes() for vector in vectors]
 
 
+def _among(person_ids: Collection[int] | None) -> str:
+    """A further condition on views."""
+    return (
+        "" if person_ids is None else f"AND person_id IN ({','.join(str(int(each)) for each in person_ids)})"
+    )
+
+
 def _ids(rows: Iterable[tuple[int]]) -> list[int]:
     return [each for (each,) in rows]
 
 
-def _people(db: apsw.Connection, clause: str, *values: int | str) -> list[Person]:
-    rows = db.execute(
+def _people(db: apsw.Connection, clause: str, *values: int | str) -> list[tuple[Any, ...]]:
+    return db.execute(
         "SELECT id, name, (SELECT count(*) FROM views WHERE person_id = people.id), "
         f"enrolled_at, consented_at FROM people {clause}",
         values,
-    )
-    return [
-        Person(person_id, name, view_count, local_time(enrolled), local_time(consented))
-        for person_id, name, view_count, enrolled, consented in rows
-    ]
+    ).fetchall()
+
+
+def _as_person(person_id: int, name: str, view_count: int, enrolled: float, consented: float) -> Person:
+    return Person(person_id, name, view_count, local_time(enrolled), local_time(consented))
 
 
 def _named(db: apsw.Connection, name: str) -> Person | None:
-    return next(iter(_people(db, "WHERE name_key = ?", name_key(name))), None)
+    found = _people(db, "WHERE name_key = ?", name_key(name))
+    return _as_person(*found[0]) if found else None
 
 
 def _person(db: apsw.Connection, person_id: int) -> Person:
     if found := _people(db, "WHERE id = ?", int(person_id)):
-        return found[0]
+        return _as_person(*found[0])
     raise DepthfaceError("That person is no longer in the gallery. Look at the list of people again.")

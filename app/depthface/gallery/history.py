@@ -1,12 +1,13 @@
 """Arrivals and departures. Times go in and come out as datetimes; those that come out are in local time."""
 
 import csv
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import apsw
 
@@ -21,14 +22,7 @@ MAX_RETENTION_DAYS = 3650
 ABANDONED_AFTER_S = 180
 
 _DAY_S = 86_400
-_PROGRESS_EVERY = 1000
-_MATCHING = """
-    FROM visits LEFT JOIN people ON people.id = person_id
-    WHERE arrived_at >= :since AND arrived_at < :until
-        AND (:person_id IS NULL OR person_id = :person_id)
-        AND (:known IS NULL OR (person_id IS NOT NULL) = :known)
-        AND (:text = '' OR instr(name_key, :text))
-"""
+_READ_TOGETHER = 1000
 
 
 @dataclass(frozen=True)
@@ -89,6 +83,15 @@ class History:
                 (when.timestamp(), visit_id),
             )
 
+    def resume(self, visit_id: int) -> None:
+        """Take back a departure, for someone who turns out to have stayed."""
+        with self._store.writing(revise=False) as db:
+            db.execute(
+                "UPDATE visits SET seen_at = max(seen_at, ?), departed = 0 WHERE id = ?",
+                (time.time(), visit_id),
+            )
+            self._ongoing.add(visit_id)
+
     def remove(self, visit_id: int) -> None:
         """For a visit that was put down to the wrong person. A later `depart` does nothing."""
         with self._store.writing(revise=False) as db:
@@ -109,11 +112,25 @@ class History:
     ) -> list[Visit]:
         """Newest first."""
         with self._store.reading() as db:
-            return [self._visit(*row) for row in _rows(db, filters, limit, offset)]
+            rows = _rows(db, filters, limit, offset)
+        return [self._visit(*row) for row in rows]
+
+    def stream(self, filters: VisitFilter = EVERY_VISIT) -> Iterator[Visit]:
+        """Newest first, in little memory however many there are. A slow reader keeps nobody waiting."""
+        before = None
+        while True:
+            with self._store.reading() as db:
+                rows = _rows(db, filters, _READ_TOGETHER, before=before)
+            yield from (self._visit(*row) for row in rows)
+            if len(rows) < _READ_TOGETHER:
+                return
+            visit_id, _, _, arrived, *_ = rows[-1]
+            before = (arrived, visit_id)
 
     def count(self, filters: VisitFilter = EVERY_VISIT) -> int:
         with self._store.reading() as db:
-            return int(db.execute(f"SELECT count(*) {_MATCHING}", _bindings(db, filters)).get)
+            matching, values = _matching(db, filters)
+            return int(db.execute(f"SELECT count(*) {matching}", values).get)
 
     def count_older_than(self, days: int) -> int:
         """How many visits a retention of `days` would erase."""
@@ -127,16 +144,16 @@ class History:
         progress: Callable[[int, int], None] = lambda _done, _total: None,
     ) -> int:
         """Write the visits for a spreadsheet, and return how many. Raising from `progress` leaves no file."""
-        # Read at once, so that a slow disk for the export does not keep the gallery locked.
-        with self._store.reading() as db:
-            rows = list(_rows(db, filters))
+        total, done = self.count(filters), 0
 
         def visits() -> Iterator[Visit]:
-            for done, row in enumerate(rows):
-                if done % _PROGRESS_EVERY == 0:
-                    progress(done, len(rows))
-                yield self._visit(*row)
-            progress(len(rows), len(rows))
+            nonlocal done
+            for visit in self.stream(filters):
+                if done % _READ_TOGETHER == 0:
+                    progress(done, max(done, total))
+                done += 1
+                yield visit
+            progress(done, done)
 
         # Excel reads a file as UTF-8 only if it begins with a byte-order mark.
         with (
@@ -145,7 +162,7 @@ class History:
             draft.open("w", encoding="utf-8-sig", newline="") as file,
         ):
             _write_csv(visits(), file)
-        return len(rows)
+        return done
 
     @property
     def retention_days(self) -> int:
@@ -200,22 +217,47 @@ def _retention_days(db: apsw.Connection) -> int:
 
 
 def _rows(
-    db: apsw.Connection, filters: VisitFilter, limit: int | None = None, offset: int = 0
-) -> apsw.Cursor:
+    db: apsw.Connection,
+    filters: VisitFilter,
+    limit: int | None,
+    offset: int = 0,
+    before: tuple[float, int] | None = None,
+) -> list[tuple[Any, ...]]:
+    """`before` is the arrival and the id of the last visit that has been read."""
+    matching, values = _matching(db, filters, in_order=True)
+    if before:
+        matching += " AND (arrived_at < :last_at OR id < :last_id)"
+        until = min(values["until"], math.nextafter(before[0], math.inf))
+        values |= {"until": until, "last_at": before[0], "last_id": before[1]}
+    # The inner query passes over `offset` visits in an index, and reads none of them.
     return db.execute(
-        f"SELECT visits.id, person_id, name, arrived_at, seen_at, departed {_MATCHING} "
-        "ORDER BY arrived_at DESC, visits.id DESC LIMIT :limit OFFSET :offset",
-        _bindings(db, filters) | {"limit": -1 if limit is None else limit, "offset": offset},
-    )
+        "SELECT visits.id, person_id, name, arrived_at, seen_at, departed "
+        "FROM visits LEFT JOIN people ON people.id = person_id WHERE visits.id IN "
+        f"(SELECT id {matching} ORDER BY arrived_at DESC, id DESC LIMIT :limit OFFSET :offset) "
+        "ORDER BY arrived_at DESC, visits.id DESC",
+        values | {"limit": -1 if limit is None else limit, "offset": offset},
+    ).fetchall()
 
 
-def _bindings(db: apsw.Connection, filters: VisitFilter) -> dict[str, float | str | None]:
-    return {
+def _matching(
+    db: apsw.Connection, filters: VisitFilter, *, in_order: bool = False
+) -> tuple[str, dict[str, Any]]:
+    """A query from its FROM on, and its values. SQLite picks an index only for a condition that is certain."""
+    text = name_key(filters.text)
+    # The plus rules out the index of people, after which their visits would have to be sorted for each page.
+    whose = "+person_id" if in_order else "person_id"
+    conditions = {
+        "arrived_at >= :since AND arrived_at < :until": True,
+        "person_id = :person_id": filters.person_id is not None,
+        "person_id IS NULL": filters.known is False,
+        f"{whose} IS NOT NULL": filters.known,
+        f"{whose} IN (SELECT id FROM people WHERE instr(name_key, :text))": text,
+    }
+    return f"FROM visits WHERE {' AND '.join(sql for sql, applies in conditions.items() if applies)}", {
         "since": max(expiry(db), filters.since.timestamp() if filters.since else 0.0),
-        "until": filters.until.timestamp() if filters.until else float("inf"),
+        "until": filters.until.timestamp() if filters.until else math.inf,
         "person_id": filters.person_id,
-        "known": filters.known,
-        "text": name_key(filters.text),
+        "text": text,
     }
 
 

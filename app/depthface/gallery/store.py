@@ -8,6 +8,7 @@ keeps everything in the one file between changes, and lets a gallery in a read-o
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,11 @@ import apsw
 
 from depthface.errors import DepthfaceError
 from depthface.gallery import cipher, keys, schema
+from depthface.gallery.rewriting import hold_for_rewriting, rewrite
 
 # The check takes time in proportion to the file.
 _CHECK_ON_OPEN_UP_TO_BYTES = 32 << 20
+_REWRITE_DONE = "DELETE FROM settings WHERE name = 'rewrite_due'"
 # What puts off a chore, and need not fail the user's own work.
 _NOT_NOW = (
     apsw.BusyError,
@@ -26,8 +29,11 @@ _NOT_NOW = (
     apsw.IOError,
     apsw.PermissionsError,
     apsw.ReadOnlyError,
-    MemoryError,
+    OSError,
 )
+
+# Opens a file under one gallery's key.
+_Connect = Callable[[Path], apsw.Connection]
 
 
 class Store:
@@ -37,6 +43,7 @@ class Store:
         self._lock = threading.RLock()
         self._db = _in_memory()
         self._file_id: tuple[int, int] | None = None
+        self._connect: _Connect | None = None
         self._revision = 0
         self._closed = False
         with self.reading() as db:
@@ -97,19 +104,38 @@ class Store:
             yield db
             if db.total_changes() != changes:
                 db.execute("REPLACE INTO settings VALUES ('rewrite_due', random())")
-        with self._lock, cipher.explained(self.path), suppress(*_NOT_NOW):
-            _rewrite_if_due(self._connection())
+        with cipher.explained(self.path), suppress(*_NOT_NOW):
+            self._rewrite_if_due(cipher.BUSY_TIMEOUT_MS)
 
     @property
     def rewrite_due(self) -> bool:
         with self.reading() as db:
-            return setting(db, "rewrite_due", None) is not None
+            return _is_rewrite_due(db)
 
     def tidy(self, chore: Callable[[apsw.Connection], None]) -> None:
         """Run `chore` and any rewrite that is due, unless the file is busy, read-only or out of room."""
+        due = False
         with self._without_waiting() as db, suppress(*_NOT_NOW):
             chore(db)
-            _rewrite_if_due(db)
+            due = _is_rewrite_due(db)
+        if due:
+            with cipher.explained(self.path), suppress(*_NOT_NOW):
+                self._rewrite_if_due(0)
+
+    def _rewrite_if_due(self, patience_ms: int) -> None:
+        with self._lock:
+            db, connect = self._connection(), self._connect
+            if self.path is None or connect is None:
+                db.execute(f"VACUUM; {_REWRITE_DONE}")
+                return
+        # On a connection of its own, so that recognition can read meanwhile who is gone.
+        with closing(connect(self.path)) as db:
+            db.set_busy_timeout(patience_ms)
+            _set_up(db)
+            hold_for_rewriting(db)
+            if _is_rewrite_due(db):
+                rewrite(db, self.path, connect)
+                db.execute(_REWRITE_DONE)
 
     @contextmanager
     def _without_waiting(self) -> Iterator[apsw.Connection]:
@@ -133,9 +159,10 @@ class Store:
         except FileNotFoundError:
             file_id = None
         if file_id != self._file_id:
-            db = _in_memory() if file_id is None else _open(self.path)
+            connect = None if file_id is None else _unlock(self.path)
+            db = _in_memory() if connect is None else _open(self.path, connect)
             self._db.close()
-            self._db, self._file_id = db, file_id
+            self._db, self._file_id, self._connect = db, file_id, connect
         return self._db
 
 
@@ -148,12 +175,8 @@ def save_setting(db: apsw.Connection, name: str, value: int | str | bytes) -> No
     db.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
 
 
-def _rewrite_if_due(db: apsw.Connection) -> None:
-    if (note := setting(db, "rewrite_due", None)) is not None:
-        # This builds the new file in memory. A temporary file would not be encrypted.
-        db.execute("VACUUM")
-        # Another program may have erased more since, and left a note of its own.
-        db.execute("DELETE FROM settings WHERE name = 'rewrite_due' AND value = ?", (note,))
+def _is_rewrite_due(db: apsw.Connection) -> bool:
+    return setting(db, "rewrite_due", None) is not None
 
 
 def _in_memory() -> apsw.Connection:
@@ -167,7 +190,7 @@ def _key_id(header: bytes) -> str:
     return header[cipher.MARK_BYTES :].hex()
 
 
-def _open(path: Path) -> apsw.Connection:
+def _unlock(path: Path) -> _Connect:
     header = cipher.read_header(path, cipher.GALLERY_MARK)
     key = keys.find_key(_key_id(header))
     if key is None:
@@ -176,12 +199,20 @@ def _open(path: Path) -> apsw.Connection:
             "Unlock the keyring, or bring the people from the account that made the gallery with "
             "`depthface backup` and `depthface restore`. The file was left as it is."
         )
-    db = cipher.connect(path, header, key)
+    return partial(cipher.connect, header=header, key=key)
+
+
+def _set_up(db: apsw.Connection) -> None:
+    db.pragma("secure_delete", True)
+    # Also syncs the folder once the journal is gone, so that a commit outlasts a power cut.
+    db.pragma("synchronous", "extra")
+
+
+def _open(path: Path, connect: _Connect) -> apsw.Connection:
+    db = connect(path)
     try:
         cipher.check_version(db, path)
-        db.pragma("secure_delete", True)
-        # Also syncs the folder once the journal is gone, so that a commit outlasts a power cut.
-        db.pragma("synchronous", "extra")
+        _set_up(db)
         if path.stat().st_size <= _CHECK_ON_OPEN_UP_TO_BYTES:
             cipher.check_pages(db)
     except BaseException:
