@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +16,8 @@ from depthface.errors import DepthfaceError
 if TYPE_CHECKING:
     from depthface.gallery import History, Visit
 
-# Fixed widths, so that a long history is printed as it is read. The name is last, and so needs none.
-_ROW = "{:19}  {:15}  {}"
+# A long history is printed as it is read, so the newest visits set the width of a column.
+_ROWS_MEASURED = 1000
 
 
 def add_parser(commands: Commands) -> None:
@@ -55,9 +56,7 @@ def run(args: argparse.Namespace) -> None:
         elif args.json:
             _print_json(history.stream(filters))
         elif history.visits(filters, limit=1):
-            print(_ROW.format("Arrived", "Stayed", "Name"))
-            for visit in history.stream(filters):
-                print(_as_row(visit))
+            _print_table(history.stream(filters))
         else:
             days = counted(history.retention_days, "day")
             tell(f"No visits to show. The window records them from a sensor, and they are kept for {days}.")
@@ -99,6 +98,14 @@ def _end(text: str) -> datetime:
     return _start(text)
 
 
+def _print_table(visits: Iterable["Visit"]) -> None:
+    rows = chain([("Arrived", "Stayed", "Name")], map(_as_row, visits))
+    first = list(islice(rows, _ROWS_MEASURED))
+    width = max(len(stayed) for _, stayed, _ in first)
+    for arrived, stayed, name in chain(first, rows):
+        print(f"{arrived:19}  {stayed:{width}}  {name}")
+
+
 def _print_json(visits: Iterable["Visit"]) -> None:
     print("[", end="")
     for number, visit in enumerate(visits):
@@ -115,9 +122,9 @@ def _as_json(visit: "Visit") -> dict[str, object]:
     }
 
 
-def _as_row(visit: "Visit") -> str:
+def _as_row(visit: "Visit") -> tuple[str, str, str]:
     stayed = "still here"
     if visit.left_at:
         length = timedelta(seconds=round((visit.left_at - visit.arrived_at).total_seconds()))
         stayed = f"{length} or more" if visit.interrupted else str(length)
-    return _ROW.format(f"{visit.arrived_at:%Y-%m-%d %H:%M:%S}", stayed, visit.name or "(unknown)")
+    return f"{visit.arrived_at:%Y-%m-%d %H:%M:%S}", stayed, visit.name or "(unknown)"
