@@ -11,7 +11,7 @@ from depthface.face.network import Network
 from depthface.gallery import Gallery
 from depthface.recognition import Engine, enroll_from
 from depthface.training.alignment_task import AlignmentTask
-from depthface.training.fit import fit
+from depthface.training.fit import Machine, fit
 from depthface.training.recognition_task import RecognitionTask
 from depthface.training.task import Recipe
 
@@ -45,10 +45,10 @@ def test_an_interrupted_run_resumes_to_the_same_weights(simulator, tmp_path):
             return super().training_step(*args)
 
     unbroken, resumed = new_task(AlignmentTask, simulator, 4), new_task(AlignmentTask, simulator, 4)
-    fit(unbroken, tmp_path / "unbroken", "cpu")
+    fit(unbroken, tmp_path / "unbroken", Machine())
     with pytest.raises(TimeoutError):
-        fit(new_task(Interrupted, simulator, 4), tmp_path / "broken", "cpu")
-    fit(resumed, tmp_path / "broken", "cpu")
+        fit(new_task(Interrupted, simulator, 4), tmp_path / "broken", Machine())
+    fit(resumed, tmp_path / "broken", Machine())
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict())
 
 

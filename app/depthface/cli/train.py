@@ -49,7 +49,8 @@ def run(args: argparse.Namespace) -> None:
     device = device_of(args)
     simulator = start_simulator(args, "cpu" if args.workers else device)
 
-    from depthface.training.run import Machine, train
+    from depthface.training.fit import Machine
+    from depthface.training.run import train
     from depthface.training.task import Recipe
 
     shipped = WEIGHTS / f"{args.network}.safetensors"

@@ -19,9 +19,9 @@ class AlignmentTask(Task):
     network: AlignerNet
     role = "aligner"
 
-    def __init__(self, simulator: Simulator, recipe: Recipe, workers: int = 0) -> None:
-        super().__init__(simulator, recipe, workers)
-        self.network = AlignerNet()
+    def __init__(self, simulator: Simulator, recipe: Recipe) -> None:
+        super().__init__(recipe)
+        self.simulator, self.network = simulator, AlignerNet()
 
     def samples(self, rng: Generator) -> list[Sample]:
         return alignment_samples(self.simulator, rng, load_model().aligner)

@@ -1,7 +1,9 @@
 """Running a task with Lightning, and keeping what it learned."""
 
 import logging
+import os
 import warnings
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -14,12 +16,37 @@ from tqdm import tqdm
 
 from depthface.training.task import Task
 
+CHECKPOINT = "checkpoint.ckpt"
+
+
+@dataclass(frozen=True)
+class Machine:
+    """How a run uses the computer. A run may be resumed with other values."""
+
+    device: str = "cpu"
+    workers: int = 0
+    compiled: bool = False
+
+
+def is_first_process() -> bool:
+    """Of those that `torchrun` started, this is the one that speaks and writes."""
+    return os.environ.get("RANK", "0") == "0"
+
 
 class _Progress(Callback):
     """Lightning's own bar counts epochs, and loses its total in a resumed run that has none."""
 
+    def __init__(self, label: str) -> None:
+        self._label = label
+
     def on_train_start(self, trainer: Trainer, *_: Any) -> None:
-        self._bar = tqdm(desc="Training", total=trainer.max_steps, initial=trainer.global_step, mininterval=2)
+        self._bar = tqdm(
+            desc=self._label,
+            total=trainer.max_steps,
+            initial=trainer.global_step,
+            mininterval=2,
+            disable=not trainer.is_global_zero,
+        )
 
     def on_train_batch_end(self, trainer: Trainer, *_: Any, **__: Any) -> None:
         self._bar.set_postfix(trainer.progress_bar_metrics, refresh=False)
@@ -29,17 +56,27 @@ class _Progress(Callback):
         self._bar.close()
 
 
-def fit(task: Task, run_folder: Path, accelerator: str = "auto") -> None:
-    """Train to the recipe's last step, going on from the checkpoint in `run_folder` if there is one."""
+def fit(task: Task, run_folder: Path, machine: Machine, *, label: str = "Training") -> Trainer:
+    """Train to the recipe's last step, going on from the checkpoint in `run_folder` if there is one.
+
+    Under `torchrun`, each process makes batches of its own, and their gradients are averaged.
+    """
     # Lightning's notes and advice are for whoever sets up a Trainer, which the user does not.
     logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", module="lightning")
-    checkpoint = run_folder / "checkpoint.ckpt"
+    checkpoint = run_folder / CHECKPOINT
+    processes, on_each = (int(os.environ.get(name, 1)) for name in ("WORLD_SIZE", "LOCAL_WORLD_SIZE"))
+    task.workers = machine.workers
+    if machine.compiled:
+        task.network.compile()
     # bfloat16 is quicker only on hardware that has it.
-    quick_halves = torch.cuda.is_available() or torch.cpu.get_capabilities().get("avx512_bf16", False)
+    quick_halves = machine.device == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
     trainer = Trainer(
-        accelerator=accelerator,
-        devices=1,
+        accelerator=machine.device,
+        devices=on_each,
+        num_nodes=processes // on_each,
+        # A network that is trained without pairs leaves its mixer idle.
+        strategy="ddp_find_unused_parameters_true" if processes > 1 else "auto",
         precision="bf16-mixed" if quick_halves else "32-true",
         max_steps=task.recipe.steps,
         logger=CSVLogger(run_folder, name="log"),
@@ -47,7 +84,7 @@ def fit(task: Task, run_folder: Path, accelerator: str = "auto") -> None:
         enable_model_summary=False,
         enable_progress_bar=False,
         callbacks=[
-            _Progress(),
+            _Progress(label),
             ModelCheckpoint(
                 run_folder,
                 checkpoint.stem,
@@ -60,4 +97,4 @@ def fit(task: Task, run_folder: Path, accelerator: str = "auto") -> None:
     trainer.fit(
         task.to(memory_format=torch.channels_last), ckpt_path=checkpoint if checkpoint.exists() else None
     )
-    trainer.save_checkpoint(checkpoint)
+    return trainer

@@ -18,11 +18,22 @@ class LMFNetShape:
     # Widths of the three features: C_ML, C_MH and C_G.
     features: tuple[int, int, int]
     overlapping_pools: bool
+    # The rest is what the paper's experiments vary. A feature of width 0 is left out, with its module.
+    # The blocks whose maps each fusion module takes, from fine to coarse.
+    fusions: tuple[tuple[str, ...], tuple[str, ...]] = (("L", "M1"), ("M3", "H"))
+    attention: bool = True
+    first_kernel: int = 7
+    has_m2: bool = True
+    inception: bool = True
 
 
 # The paper gives the size and the features. The other widths are inferred from its parameter counts.
 PAPER = LMFNetShape(128, (64, 64, 192, 256, 256), (128, 384), (128, 384, 256), overlapping_pools=True)
 SLIM = LMFNetShape(64, (16, 32, 64, 128, 192), (48, 128), (64, 192, 128), overlapping_pools=False)
+
+# How many times smaller than the input each block's map is, and the map that a feature is read from.
+_SHRINK = {"L": 1, "M1": 2, "M3": 4, "H": 8}
+_LAST_SHRINK = 16
 
 
 class SpatialAttention(nn.Module):
@@ -65,46 +76,66 @@ class Inception(nn.Module):
 
 
 class Fusion(nn.Module):
-    """Multiscale fusion of a fine map with the next coarser one, each under attention: (3) and (5)."""
+    """Multiscale fusion of some blocks' maps, each under attention, at the coarsest one's size: (3), (5)."""
 
-    def __init__(self, pool: nn.Module, mix: nn.Module) -> None:
+    def __init__(self, blocks: tuple[str, ...], mix: nn.Module, shape: LMFNetShape) -> None:
         super().__init__()
-        self.attend_fine, self.attend_coarse = SpatialAttention(), SpatialAttention()
-        self.pool, self.mix = pool, mix
+        self.blocks = blocks
+        self.attending = [*("attend_fine", "attend_middle")[: len(blocks) - 1], "attend_coarse"]
+        for name in self.attending:
+            self.add_module(name, SpatialAttention() if shape.attention else nn.Identity())
+        strides = [_SHRINK[blocks[-1]] // _SHRINK[block] for block in blocks[:-1]]
+        self.pools = nn.ModuleList([*(_pool(shape, stride, 7) for stride in strides), nn.Identity()])
+        self.mix = mix
 
-    def forward(self, fine: Tensor, coarse: Tensor) -> Tensor:
-        fused: Tensor = self.mix(
-            torch.cat([self.pool(self.attend_fine(fine)), self.attend_coarse(coarse)], 1)
-        )
+    def forward(self, maps: dict[str, Tensor]) -> Tensor:
+        parts = zip(self.blocks, self.attending, self.pools, strict=True)
+        pooled = [pool(self.get_submodule(attend)(maps[block])) for block, attend, pool in parts]
+        fused: Tensor = self.mix(torch.cat(pooled, 1))
         return fused
 
 
-class LMFNet(nn.Module):
-    """Face maps (B, 4, size, size) to embeddings (B, width)."""
+def _pool(shape: LMFNetShape, stride: int, least_kernel: int = 3) -> nn.Module:
+    """The paper's windows are 3 or 7 wide for a stride of 2, and 17 for a stride of 8."""
+    kernel = max(least_kernel, 2 * stride + 1 if stride > 2 else 3)
+    return nn.MaxPool2d(kernel, stride, kernel // 2) if shape.overlapping_pools else nn.MaxPool2d(stride)
 
-    def __init__(self, shape: LMFNetShape = SLIM) -> None:
+
+class LMFNet(nn.Module):
+    """Images (B, channels, size, size) to embeddings (B, width)."""
+
+    def __init__(self, shape: LMFNetShape = SLIM, channels: int = 4) -> None:
         super().__init__()
         low, m1, m2, m3, high = shape.blocks
-        ml, mh = shape.fused
         self.size, self.width = shape.size, sum(shape.features)
+        channels_of = {"L": low, "M1": m1, "M3": m3, "H": high}
 
-        def pool(kernel: int, stride: int) -> nn.Module:
-            return (
-                nn.MaxPool2d(kernel, stride, kernel // 2) if shape.overlapping_pools else nn.MaxPool2d(stride)
-            )
+        def fusion(which: int, kernel: int) -> Fusion | None:
+            blocks = shape.fusions[which]
+            mix = ConvBlock(sum(channels_of[block] for block in blocks), shape.fused[which], kernel)
+            return Fusion(blocks, mix, shape) if shape.features[which] else None
 
-        def feature(pooled: nn.Module, inputs: int, outputs: int) -> nn.Module:
-            """One convolution over the whole of what is left of the map."""
-            return nn.Sequential(pooled, nn.Conv2d(inputs, outputs, shape.size // 16), nn.Flatten())
+        def feature(block: str, inputs: int, outputs: int) -> nn.Module | None:
+            """One convolution over the whole of what is left of a map that has the size of `block`."""
+            if not outputs:
+                return None
+            read = nn.Conv2d(inputs, outputs, shape.size // _LAST_SHRINK)
+            return nn.Sequential(_pool(shape, _LAST_SHRINK // _SHRINK[block]), read, nn.Flatten())
 
-        self.halve = pool(3, 2)
-        self.low, self.m1, self.m2 = ConvBlock(4, low, 7), ConvBlock(low, m1, 3), ConvBlock(m1, m2, 3)
-        self.m3, self.high = Inception(m2, m3, asymmetric=False), Inception(m3, high, asymmetric=True)
-        self.ml_msff = Fusion(pool(7, 2), ConvBlock(low + m1, ml, 1))
-        self.mh_msff = Fusion(pool(7, 2), ConvBlock(m3 + high, mh, 3))
-        self.ml_feature = feature(pool(17, 8), ml, shape.features[0])
-        self.mh_feature = feature(pool(3, 2), mh, shape.features[1])
-        self.global_feature = feature(pool(3, 2), high, shape.features[2])
+        def deep(inputs: int, outputs: int, *, asymmetric: bool) -> nn.Module:
+            if shape.inception:
+                return Inception(inputs, outputs, asymmetric=asymmetric)
+            return ConvBlock(inputs, outputs, 3)
+
+        self.halve = _pool(shape, 2)
+        self.low, self.m1 = ConvBlock(channels, low, shape.first_kernel), ConvBlock(low, m1, 3)
+        self.m2 = ConvBlock(m1, m2, 3) if shape.has_m2 else nn.Identity()
+        self.m3 = deep(m2 if shape.has_m2 else m1, m3, asymmetric=False)
+        self.high = deep(m3, high, asymmetric=True)
+        self.ml_msff, self.mh_msff = fusion(0, 1), fusion(1, 3)
+        self.ml_feature = feature(shape.fusions[0][-1], shape.fused[0], shape.features[0])
+        self.mh_feature = feature(shape.fusions[1][-1], shape.fused[1], shape.features[1])
+        self.global_feature = feature("H", high, shape.features[2])
         self.norm = nn.BatchNorm1d(self.width)
 
     def forward(self, face_maps: Tensor) -> Tensor:
@@ -119,10 +150,10 @@ class LMFNet(nn.Module):
 
     def embed(self, low: Tensor, m1: Tensor, m3: Tensor, high: Tensor) -> Tensor:
         """The two fused features and the global one, end to end (1)."""
-        features = [
-            self.ml_feature(self.ml_msff(low, m1)),
-            self.mh_feature(self.mh_msff(m3, high)),
-            self.global_feature(high),
-        ]
+        maps = dict(zip(_SHRINK, (low, m1, m3, high), strict=True))
+        fused = ((self.ml_msff, self.ml_feature), (self.mh_msff, self.mh_feature))
+        features = [read(fuse(maps)) for fuse, read in fused if fuse and read]
+        if self.global_feature:
+            features.append(self.global_feature(high))
         embeddings: Tensor = self.norm(torch.cat(features, 1))
         return embeddings

@@ -23,11 +23,9 @@ class RecognitionTask(Task):
     network: RecognizerNet
     role = "recognizer"
 
-    def __init__(
-        self, simulator: Simulator, recipe: Recipe, workers: int = 0, shape: LMFNetShape = SLIM
-    ) -> None:
-        super().__init__(simulator, recipe, workers)
-        self.network = RecognizerNet(shape)
+    def __init__(self, simulator: Simulator, recipe: Recipe, shape: LMFNetShape = SLIM) -> None:
+        super().__init__(recipe)
+        self.simulator, self.network = simulator, RecognizerNet(shape)
         self.directions = nn.Parameter(nn.init.orthogonal_(torch.empty(simulator.heads.code_size, TRAITS)))
 
     def samples(self, rng: Generator) -> list[Sample]:
@@ -48,8 +46,12 @@ class RecognitionTask(Task):
         # Counted from knowing nothing, this is minus the nats that a frame tells about its person.
         return {"nats": TRAITS * (surprise - 0.5)}
 
+    def card(self) -> dict[str, Any]:
+        card = super().card()
+        return card | {"input": card["input"] | {"size": self.network.size}}
+
     def export(self, card: dict[str, Any], path: Path) -> None:
-        inputs = {"face_map": self.blank_map()}
+        inputs = {"face_map": self.blank_map(self.network.size)}
         export(self.network, inputs, ["traits", "variances"], card, path)
         inputs["template"] = torch.zeros(1, TRAITS)
         grad_cam = trace_grad_cam(self.network, **inputs)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,29 +11,19 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 
 from depthface.errors import DepthfaceError
-from depthface.face.face_map import WIDTH_MM
 from depthface.face.network import CARD_KEY
 from depthface.simulation.simulator import Simulator
 from depthface.training.alignment_task import AlignmentTask
-from depthface.training.fit import fit
+from depthface.training.fit import CHECKPOINT, Machine, fit
 from depthface.training.lmfnet import PAPER
 from depthface.training.recognition_task import RecognitionTask
 from depthface.training.task import Recipe, Task
 
-TASKS: dict[str, Callable[[Simulator, Recipe, int], Task]] = {
+TASKS: dict[str, Callable[[Simulator, Recipe], Task]] = {
     "aligner": AlignmentTask,
     "lmfnet": RecognitionTask,
     "lmfnet-paper": partial(RecognitionTask, shape=PAPER),
 }
-
-
-@dataclass(frozen=True)
-class Machine:
-    """How a run uses the computer. A run may be resumed with other values."""
-
-    device: str = "cpu"
-    workers: int = 0
-    compiled: bool = False
 
 
 def train(
@@ -49,33 +38,18 @@ def train(
 ) -> Path:
     """Train, or go on training, and write the network into `folder`. Returns its ONNX file."""
     torch.manual_seed(recipe.seed)
-    task = TASKS[name](simulator, recipe, machine.workers)
-    stages = [*(_start_from(task, start) if start else []), asdict(recipe)]
+    task = TASKS[name](simulator, recipe)
+    stages = [*(_start_from(task, start) if start else []), task.stage()]
     run_folder = folder / f"{name}-run"
     _claim(run_folder, stages)
-    if machine.compiled:
-        task.network.compile()
-    fit(task, run_folder, machine.device)
+    fit(task, run_folder, machine).save_checkpoint(run_folder / CHECKPOINT)
     return write_network(name, task, stages, threshold, folder)
 
 
 def write_network(name: str, task: Task, stages: list[Any], threshold: float | None, folder: Path) -> Path:
     """ONNX for the app, and safetensors to train on from, each with the card."""
     task = task.cpu().eval()
-    card = {
-        "name": name,
-        "role": task.role,
-        "input": {
-            "size": task.network.size,
-            "width_mm": WIDTH_MM,
-            "channels": ["height", "normal x", "normal y", "mask"],
-        },
-        "data": "Simulated people only, from ICT-FaceKit Light, seen by a simulated Kinect V1 and V2.",
-        "recipe": stages,
-        "simulated_figures": task.figures(),
-        "threshold": threshold,
-        "terms": "ICT-FaceKit is © 2020 USC Institute for Creative Technologies, under the MIT license.",
-    }
+    card = {"name": name, "role": task.role, **task.card(), "recipe": stages, "threshold": threshold}
     path = folder / f"{name}.onnx"
     task.export(card, path)
     halves = {

@@ -3,7 +3,7 @@
 import itertools
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +15,13 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, IterableDataset, default_collate, get_worker_info
 
-from depthface.simulation.simulator import Simulator
-from depthface.training.aligner_net import AlignerNet
-from depthface.training.recognizer_net import RecognizerNet
+from depthface.face.face_map import SIZE, WIDTH_MM
 from depthface.training.samples import Sample
 
 Batch = dict[str, Tensor]
 _WARM_UP = 0.04
 _TEST_BATCHES = 30
+HEAD_MODEL_TERMS = "ICT-FaceKit is © 2020 USC Institute for Creative Technologies, under the MIT license."
 
 
 @dataclass(frozen=True)
@@ -38,12 +37,14 @@ class Recipe:
 class Task(LightningModule):
     """A network, its samples and its loss."""
 
-    network: AlignerNet | RecognizerNet
+    network: nn.Module
     role: str
+    # Processes that make batches. `fit` sets it.
+    workers = 0
 
-    def __init__(self, simulator: Simulator, recipe: Recipe, workers: int = 0) -> None:
+    def __init__(self, recipe: Recipe) -> None:
         super().__init__()
-        self.simulator, self.recipe, self.workers = simulator, recipe, workers
+        self.recipe = recipe
 
     @abstractmethod
     def samples(self, rng: Generator) -> list[Sample]: ...
@@ -55,6 +56,23 @@ class Task(LightningModule):
     @abstractmethod
     def export(self, card: dict[str, Any], path: Path) -> None: ...
 
+    def stage(self) -> dict[str, Any]:
+        """All that decides what this run learns. A checkpoint is resumed only if it is the same."""
+        return asdict(self.recipe)
+
+    def card(self) -> dict[str, Any]:
+        """What the trained network's card says of its input, data and figures."""
+        return {
+            "input": {
+                "size": SIZE,
+                "width_mm": WIDTH_MM,
+                "channels": ["height", "normal x", "normal y", "mask"],
+            },
+            "data": "Simulated people only, from ICT-FaceKit Light, seen by a simulated Kinect V1 and V2.",
+            "simulated_figures": self.figures(),
+            "terms": HEAD_MODEL_TERMS,
+        }
+
     @torch.no_grad()
     def figures(self) -> dict[str, float]:
         """The mean of each loss over samples that training did not see."""
@@ -63,8 +81,8 @@ class Task(LightningModule):
         ]
         return {name: round(sum(float(each[name]) for each in losses) / len(losses), 4) for name in losses[0]}
 
-    def blank_map(self) -> Tensor:
-        return torch.zeros(1, 4, self.network.size, self.network.size)
+    def blank_map(self, size: int = SIZE) -> Tensor:
+        return torch.zeros(1, 4, size, size)
 
     def batch(self, *key: int) -> Batch:
         """The same batch for the same seed and key, whatever came before."""
@@ -73,8 +91,10 @@ class Task(LightningModule):
         while len(samples) < self.recipe.batch:
             samples += self.samples(rng)
         batch: Batch = default_collate(samples[: self.recipe.batch])
-        batch["face_map"] = batch["face_map"].contiguous(memory_format=torch.channels_last)
-        return batch
+        return {
+            name: values.contiguous(memory_format=torch.channels_last) if values.ndim == 4 else values
+            for name, values in batch.items()
+        }
 
     def train_dataloader(self) -> DataLoader[Batch]:
         return DataLoader(_Batches(self, self.global_step, self.global_rank), None, num_workers=self.workers)
@@ -85,6 +105,8 @@ class Task(LightningModule):
                 module.train(not self.recipe.fine_tuning)
 
     def training_step(self, batch: Batch, *_: Any) -> Tensor:
+        # So that a resumed run drops out what an unbroken one would.
+        torch.manual_seed(hash((self.recipe.seed, self.global_rank, self.global_step)))
         losses = self.losses(batch)
         self.log_dict(losses, prog_bar=True, batch_size=self.recipe.batch)
         return torch.stack(list(losses.values())).sum()
