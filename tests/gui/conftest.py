@@ -81,8 +81,8 @@ def start(kinect, start_with_real_drivers):
 def start_with_real_drivers(qtbot, gallery):
     apps = []
 
-    def open_window(source=None, gallery=gallery):
-        apps.append(App(gallery, source and str(source), ReadOptions()))
+    def open_window(source=None, gallery=gallery, model=None):
+        apps.append(App(gallery, source and str(source), ReadOptions(), model))
         return User(qtbot, apps[-1])
 
     yield open_window

@@ -1,4 +1,9 @@
+import threading
+import time
+import weakref
+
 import numpy as np
+import pytest
 
 import demo_cast as cast
 from depthface.gui.pipeline.tape import recordings_folder
@@ -100,6 +105,37 @@ def test_a_recording_that_cannot_be_written_stops_and_says_why(start, kinect, fr
     user.sees("Cannot create")
     assert user.window.record_button.accessibleName() == "Record"
     assert user.session.streaming
+
+
+@pytest.mark.parametrize("slow", ["recognition", "window"])
+def test_a_slow_consumer_gets_the_newest_frame_and_no_queue(start, kinect, frames_of, monkeypatch, slow):
+    kinect.fps = 200
+    kinect.show(frames_of(cast.NOBODY))
+    user = start()
+    session, shots, shown, release = user.session, [], [], threading.Event()
+    user.until(lambda: session.scene)
+    read = session.feed.next
+
+    def read_and_note():
+        if shot := read():
+            shots.append(weakref.ref(shot))
+        return shot
+
+    monkeypatch.setattr(session.feed, "next", read_and_note)
+    if slow == "recognition":
+        session.recognition.submit(release.wait)
+    try:
+        # This is the window's thread, so the window stands still as well.
+        while len(shots) < 100:
+            time.sleep(0.01)
+        held = [number for number, shot in enumerate(shots[:100]) if shot()]
+    finally:
+        release.set()
+    # One is being read, one waits for recognition, one is in it, and one waits for the window.
+    assert len(held) <= 4
+    session.scene_changed.connect(lambda: session.scene and shown.append(session.scene.shot))
+    user.until(lambda: any(shot() in shown for shot in shots[99:]))
+    assert sum(shot() in shown for shot in shots[:99]) <= 4
 
 
 def test_the_doctor_is_offered_when_there_is_no_sensor(start):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from PyQt6.QtCore import QObject
+from PyQt6.QtCore import QObject, QRectF, QSizeF
 
 import demo_cast as cast
 from depthface.face.hints import Hint
@@ -16,6 +16,7 @@ from depthface.gui.pipeline import pictures
 from depthface.gui.pipeline.capture import Capture
 from depthface.gui.pipeline.feeds import Replay, Shot
 from depthface.gui.pipeline.worker import Worker
+from depthface.gui.widgets.captions import place_caption
 from depthface.recognition import Engine
 from depthface.sources import open_recording, write_folder
 
@@ -86,6 +87,23 @@ def test_any_depth_can_be_drawn(depth_mm):
     picture = pictures.depth_picture(Frame(depth_mm, KINECT_V2))
     assert picture.shape == (*depth_mm.shape, 4)
     assert (picture[..., 3] == 255).all()
+
+
+@given(
+    st.lists(st.tuples(*[st.integers(0, 400)] * 2, st.integers(10, 200), st.integers(60, 324)), max_size=6)
+)
+def test_captions_stay_in_view_and_never_cover_each_other(faces):
+    room, taken = QRectF(0, 0, 500, 400), []
+    for left, top, side, width in faces:
+        place = place_caption(QSizeF(width, 28), QRectF(left, top, side, side), room, taken)
+        assert room.contains(place)
+        assert not any(map(place.intersects, taken))
+        taken.append(place)
+
+
+def test_a_caption_with_room_is_right_under_its_face():
+    place = place_caption(QSizeF(100, 28), QRectF(200, 100, 40, 40), QRectF(0, 0, 500, 400), [])
+    assert (place.center().x(), place.top()) == (220, 148)
 
 
 def test_someone_who_steps_in_front_in_a_recording_gives_no_views(gallery, frames_of):

@@ -9,7 +9,7 @@ from depthface.sources import ReadOptions
 from depthface.sources.doctor import check_qt
 
 
-def run(source: str | None, gallery: Path | None, options: ReadOptions) -> int:
+def run(source: str | None, gallery: Path | None, options: ReadOptions, model: str | None = None) -> int:
     """Shows the window until it is closed. No `source` means a Kinect, or the demo if there never was one."""
     if sys.platform == "linux" and os.environ.get("QT_QPA_PLATFORM", "xcb").startswith(("xcb", "wayland")):
         _check_display()
@@ -18,7 +18,7 @@ def run(source: str | None, gallery: Path | None, options: ReadOptions) -> int:
     except ImportError as error:
         fix = (check_qt().fix if sys.platform == "linux" else None) or "Install depthface again."
         raise DepthfaceError(f"The window cannot load: {error}. {fix}") from error
-    return main(source, gallery, options)
+    return main(source, gallery, options, model)
 
 
 def _check_display() -> None:

@@ -22,6 +22,7 @@ from depthface.gui.flows.enrolling import Enrolling
 from depthface.gui.flows.flow import Context
 from depthface.gui.flows.history import History
 from depthface.gui.flows.lock import Lock
+from depthface.gui.flows.models import Models
 from depthface.gui.flows.navigating import Navigating
 from depthface.gui.flows.people import People
 from depthface.gui.flows.playing import Playing
@@ -39,7 +40,9 @@ from depthface.sources import ReadOptions
 class App(QObject):
     """An open window on a gallery. Closing the window stops every thread, and leaves the gallery open."""
 
-    def __init__(self, gallery: Gallery, source: str | None, options: ReadOptions) -> None:
+    def __init__(
+        self, gallery: Gallery, source: str | None, options: ReadOptions, model: str | None = None
+    ) -> None:
         super().__init__()
         locked = gallery.pin.is_set
         self.settings = Settings()
@@ -55,6 +58,7 @@ class App(QObject):
         self.window.closing.connect(self._ask_to_close)
 
         context = Context(self.window, self.session, self.library, self.lock, self.settings)
+        Models(context, model)
         choose = Choosing(context, source, options).choose
         Taping(context, play=choose)
         DemoGuide(context, leave=lambda: choose("kinect"))
@@ -133,14 +137,15 @@ def _explain_failed_start(kind: QtMsgType, _: QMessageLogContext, message: str |
     print(message, file=sys.stderr)
 
 
-def main(source: str | None, gallery_path: Path | None, options: ReadOptions) -> int:
+def main(source: str | None, gallery_path: Path | None, options: ReadOptions, model: str | None) -> int:
     qInstallMessageHandler(_explain_failed_start)
     qt = QApplication(["depthface"])
     qInstallMessageHandler(None)
     qt.setWindowIcon(theme.app_icon())
+    qt.setDesktopFileName("depthface")
     qt.setQuitOnLastWindowClosed(False)
     with _open_gallery(gallery_path) as gallery:
-        app = App(gallery, source, options)
+        app = App(gallery, source, options, model)
 
         def carry_on(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
             """PyQt would abort the process."""

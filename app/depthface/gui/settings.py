@@ -6,6 +6,8 @@ from typing import Any, Generic, TypeVar, cast
 from platformdirs import user_config_path
 from PyQt6.QtCore import QByteArray, QSettings
 
+from depthface.recognition.model import DEFAULT_MODEL
+
 T = TypeVar("T")
 RECENT_LIMIT = 8
 
@@ -35,6 +37,9 @@ class Settings:
     show_explanation = _Remembered(True)
     heat_percent = _Remembered(65)
     loop = _Remembered(False)
+    # A shipped model's name or a file's path, and the last such path.
+    model = _Remembered(DEFAULT_MODEL)
+    trained_model = _Remembered("")
     recent = _Remembered[list[str]]([])
     # Once there has been a sensor, its absence is a fault to show, and the demo no longer stands in.
     had_sensor = _Remembered(False)

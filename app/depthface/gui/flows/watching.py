@@ -7,7 +7,8 @@ from PyQt6.QtCore import QTimer
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.pipeline.feeds import Live
 from depthface.gui.widgets.parts import show_steps
-from depthface.gui.widgets.words import clock
+from depthface.gui.widgets.words import clock, views_ready
+from depthface.recognition.model import DEFAULT_MODEL
 from depthface.sources import SensorStatus
 
 
@@ -69,14 +70,17 @@ class Watching(Flow):
         page.view.set_badge("info", "Simulated people" if feed and feed.source.simulated else "")
         page.view.set_badge("record", f"Recording {clock(tape.duration_s)}" if tape else "", "danger")
         done, total = session.updating.steps
+        self.window.settings.models.show_update(*((done, total) if session.halted is None else (0, 0)))
         if session.halted is not None:
+            offers = (page.retry,) if session.model == DEFAULT_MODEL else (page.retry, page.usual_model)
             page.show_obstacle(
-                "unusable", "Recognition has stopped", session.halted, page.retry, color="warning"
+                "unusable", "Recognition has stopped", session.halted, *offers, color="warning"
             )
         elif done < total:
             show_steps(page.bar, done, total)
-            detail = f"{done:,} of {total:,} stored views are ready. Nobody has to enroll again."
-            page.show_obstacle("people", "Updating the gallery", detail, page.bar, page.cancel)
+            page.show_obstacle(
+                "people", "Updating the gallery", views_ready(done, total), page.bar, page.cancel
+            )
         elif session.scene:
             page.show_picture()
         elif isinstance(feed, Live) and feed.problem:

@@ -94,6 +94,8 @@ class Replay(Feed):
         super().__init__(recording)
         self.frames = len(recording)
         self.duration_s = recording.duration_s
+        # Whether each frame stands alone, as scans and a recording of one frame do.
+        self.stills = recording.stills or self.frames == 1
         self._recording = recording
         self._changed = threading.Condition()
         self._orders = 0
@@ -119,7 +121,7 @@ class Replay(Feed):
     def seek(self, index: int, *, run_up: bool = True) -> None:
         with self._changed:
             self.take = next(_takes)
-            self._jump(index, _RUN_UP_FRAMES if run_up else 0)
+            self._jump(index, _RUN_UP_FRAMES if run_up and not self.stills else 0)
 
     def scrub(self, index: int) -> None:
         """A seek that leaves shots on their way valid, so that the picture moves during a drag."""

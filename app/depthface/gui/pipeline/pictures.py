@@ -32,6 +32,12 @@ _HOLE = np.ones((9, 9), np.uint8)
 _FINE = 128
 _CLOSE_UP_MM = 165.0
 
+# Something to try the code on, before there is a face.
+WALL = View(
+    Frame(np.full(KINECT_V2_SHAPE, 810, np.uint16), KINECT_V2),
+    Pose.facing_sensor(np.array([0.0, 0.0, 800.0])),
+)
+
 
 def _tone_table() -> NDArray[np.uint8]:
     steps_mm = np.linspace(0, _FARTHEST_MM, 256)
@@ -124,12 +130,7 @@ def portrait(view: View) -> QImage:
 
 def warm_up() -> None:
     """Compiles the drawing of faces now, or the picture would freeze when the first person walks in."""
-    portrait(
-        View(
-            Frame(np.zeros(KINECT_V2_SHAPE, np.uint16), KINECT_V2),
-            Pose.facing_sensor(np.array([0.0, 0.0, 800.0])),
-        )
-    )
+    portrait(WALL)
 
 
 def turned_face(view: View, yaw_deg: float, pitch_deg: float, mirrored: bool) -> QImage:

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from depthface.errors import DepthfaceError
+from depthface.face.face_map import draw_face_map
 from depthface.face.hints import Hint
 from depthface.gallery import Gallery
 from depthface.gui.pipeline import pictures
@@ -15,6 +16,7 @@ from depthface.gui.pipeline.visits import VisitLog
 from depthface.gui.pipeline.worker import Progress
 from depthface.pose import View
 from depthface.recognition import Engine
+from depthface.recognition.model import load_model
 from depthface.recognition.results import Face, Result, State
 
 
@@ -25,6 +27,21 @@ class Viewing:
     explain: bool = True
     track: int | None = None
     turn_deg: tuple[float, float] = (-25.0, 0.0)
+
+
+def try_model(name: str) -> bool:
+    """Runs a model once, since a file may open and still not work. False if it can name nobody."""
+    view = pictures.WALL
+    try:
+        model = load_model(name)
+        model.explain(draw_face_map(view.frame, view.pose), model.embed_stored(view))
+    except DepthfaceError:
+        raise
+    except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        raise DepthfaceError(
+            f"{name} opens, but does not run. Choose a model that `depthface train` wrote."
+        ) from error
+    return model.threshold is not None
 
 
 class Recognizer:
@@ -47,9 +64,9 @@ class Recognizer:
             raise DepthfaceError("Recognition has stopped. The main view says why.")
         return self._engine
 
-    def load(self, gallery: Gallery, stills: bool, progress: Progress) -> None:
+    def load(self, gallery: Gallery, model: str, stills: bool, progress: Progress) -> None:
         self.unload()
-        self._engine = Engine(gallery, stills=stills, progress=progress)
+        self._engine = Engine(gallery, model=model, stills=stills, progress=progress)
         pictures.warm_up()
 
     def unload(self) -> None:

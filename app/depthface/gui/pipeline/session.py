@@ -21,6 +21,7 @@ from depthface.gui.pipeline.scene import Scene
 from depthface.gui.pipeline.tape import Tape
 from depthface.gui.pipeline.visits import VisitLog
 from depthface.gui.pipeline.worker import Cancelled, Newest, Progress, Worker
+from depthface.recognition.model import DEFAULT_MODEL
 from depthface.sources import Recording, Sensor, SensorStatus
 
 # If recognition stalls, a live picture and its names stay up for no longer than this.
@@ -58,6 +59,7 @@ class Session(QObject):
         self.opening: str | None = None
         self.playback = Playback()
         self.viewing = Viewing()
+        self.model = DEFAULT_MODEL
         # How far the engine is with embedding stored views again, and why it stopped, if it has.
         self.updating = Progress()
         self.halted: str | None = None
@@ -67,7 +69,7 @@ class Session(QObject):
         self.errands = Worker("errands", self.failed.emit, self)
         self._reading = Worker("source", self.failed.emit, self)
         self._library = library
-        self._loaded: tuple[Gallery, bool] | None = None
+        self._loaded: tuple[Gallery, str, bool] | None = None
         self._expiry = QTimer(self)
         self._expiry.setSingleShot(True)
         self._expiry.timeout.connect(lambda: self._show(None))
@@ -130,6 +132,12 @@ class Session(QObject):
         if self.replay and self.scene and standing and not self.playback.enrolling:
             self.replay.seek(self.replay.position)
 
+    def use_model(self, name: str) -> None:
+        self.model = name
+        if self._loaded != self._engine_needs():
+            self._show(None)
+            self.resume()
+
     def resume(self) -> None:
         self._load_engine()
         if self.replay:
@@ -159,9 +167,9 @@ class Session(QObject):
         for worker in (self._reading, self.recognition, self.errands):
             worker.close()
 
-    def _engine_needs(self) -> tuple[Gallery, bool]:
-        """The gallery, and whether to judge each frame alone, as a recording of one frame must be."""
-        return self._library.gallery, self.replay is not None and self.replay.frames == 1
+    def _engine_needs(self) -> tuple[Gallery, str, bool]:
+        """The gallery, the model, and whether to judge each frame alone."""
+        return self._library.gallery, self.model, self.replay is not None and self.replay.stills
 
     def _load_engine(self) -> None:
         self.updating.cancel()

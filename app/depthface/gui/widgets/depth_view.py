@@ -1,12 +1,15 @@
 """The depth picture, with a box and a caption on each face."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyqtgraph as pg
-from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
+from PyQt6.QtCore import QPointF, QRectF, QSizeF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 
 from depthface.gui import theme
 from depthface.gui.pipeline.scene import Scene
+from depthface.gui.widgets.captions import place_caption
 from depthface.gui.widgets.looks import LOOKS, caption
 from depthface.gui.widgets.parts import ENTER_KEYS
 from depthface.gui.widgets.words import elided
@@ -88,26 +91,42 @@ class DepthView(pg.GraphicsView):  # type: ignore[misc]
             font.setPixelSize(14)
             font.setWeight(QFont.Weight.DemiBold)
             painter.setFont(font)
+            taken = self._draw_badges(painter)
             if scene := self.shown:
                 for face in reversed(scene.faces):
-                    self._draw_face(painter, face, chosen=len(scene.faces) > 1 and face is scene.focus)
-            for line, (icon, (text, color)) in enumerate(self.badges.items()):
-                pill = QRectF(8, 8 + line * (_PILL_HEIGHT + 6), _pill_width(painter, text), _PILL_HEIGHT)
-                _draw_pill(painter, pill, icon, text, getattr(theme.DARK, color), "#e02a303a")
+                    self._draw_box(painter, face, chosen=len(scene.faces) > 1 and face is scene.focus)
+                self._draw_captions(painter, scene.faces, taken)
             if self.hasFocus():
                 painter.setPen(QPen(QColor(theme.DARK.accent), 2))
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 6, 6)
 
-    def _draw_face(self, painter: QPainter, face: Face, chosen: bool) -> None:
-        look, area = LOOKS[face.state], self.area_of(face)
-        color = getattr(theme.DARK, look.color)
-        painter.setPen(QPen(QColor(color), 4 if chosen else 2.5, look.line, Qt.PenCapStyle.RoundCap))
-        painter.drawRoundedRect(area, 14, 14)
-        text = elided(caption(face), painter.fontMetrics(), 280)
-        width = _pill_width(painter, text)
-        left = min(max(area.center().x() - width / 2, 2), self.width() - width - 2)
-        top = min(area.bottom() + 8, self.height() - _PILL_HEIGHT - 2)
-        _draw_pill(painter, QRectF(left, top, width, _PILL_HEIGHT), look.icon, text, theme.STAGE, color)
+    def _draw_badges(self, painter: QPainter) -> list[QRectF]:
+        pills = []
+        for line, (icon, (text, color)) in enumerate(self.badges.items()):
+            pills.append(QRectF(QPointF(8, 8 + line * (_PILL_HEIGHT + 6)), _pill_size(painter, text)))
+            _draw_pill(painter, pills[-1], icon, text, getattr(theme.DARK, color), "#e02a303a")
+        return pills
+
+    def _draw_box(self, painter: QPainter, face: Face, chosen: bool) -> None:
+        painter.setPen(
+            QPen(QColor(_color(face)), 4 if chosen else 2.5, LOOKS[face.state].line, Qt.PenCapStyle.RoundCap)
+        )
+        painter.drawRoundedRect(self.area_of(face), 14, 14)
+
+    def _draw_captions(self, painter: QPainter, faces: Sequence[Face], taken: list[QRectF]) -> None:
+        room, pills = QRectF(self.rect()).adjusted(2, 2, -2, -2), []
+        # The oldest track chooses first: people side by side take turns at being nearest.
+        for face in sorted(faces, key=lambda face: face.track):
+            area, text = self.area_of(face), elided(caption(face), painter.fontMetrics(), 280)
+            taken.append(pill := place_caption(_pill_size(painter, text), area, room, taken))
+            pills.append((pill, LOOKS[face.state].icon, text, theme.STAGE, _color(face)))
+            # A stem shows whose caption it is, wherever it had to go.
+            middle = area.center().x()
+            edge = area.bottom() if pill.center().y() > area.center().y() else area.top()
+            painter.setPen(QPen(QColor(_color(face)), 2))
+            painter.drawLine(QPointF(middle, edge), QPointF(middle, pill.center().y()))
+        for pill_parts in pills:
+            _draw_pill(painter, *pill_parts)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for face in self.shown.faces if self.shown else ():
@@ -123,8 +142,12 @@ class DepthView(pg.GraphicsView):  # type: ignore[misc]
             event.ignore()
 
 
-def _pill_width(painter: QPainter, text: str) -> float:
-    return painter.fontMetrics().horizontalAdvance(text) + 44
+def _color(face: Face) -> str:
+    return str(getattr(theme.DARK, LOOKS[face.state].color))
+
+
+def _pill_size(painter: QPainter, text: str) -> QSizeF:
+    return QSizeF(painter.fontMetrics().horizontalAdvance(text) + 44, _PILL_HEIGHT)
 
 
 def _draw_pill(painter: QPainter, area: QRectF, icon: str, text: str, ink: str, paper: str) -> None:

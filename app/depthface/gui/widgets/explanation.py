@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PyQt6.QtWidgets import QFrame, QLayout, QSizePolicy, QSlider, QSpacerItem, QWidget
+from PyQt6.QtWidgets import QFrame, QLabel, QLayout, QSizePolicy, QSlider, QSpacerItem, QWidget
 
 from depthface.gui import theme
 from depthface.gui.pipeline.scene import TRAIL_S, Scene
@@ -182,11 +182,13 @@ class EvidencePlot(pg.GraphicsView):  # type: ignore[misc]
         super().changeEvent(event)
 
 
-def _tile(picture: QWidget, title: str, kind: str, meaning: str) -> QLayout:
+def _kind(text: str) -> QLabel:
+    return label(text, "caption", center=True)
+
+
+def _tile(picture: QWidget, title: str, kind: QLabel, meaning: str) -> QLayout:
     picture.setToolTip(f"<p>{meaning}</p>")
-    return column(
-        picture, column(label(title, center=True), label(kind, "caption", center=True), spacing=0), spacing=4
-    )
+    return column(picture, column(label(title, center=True), kind, spacing=0), spacing=4)
 
 
 class Explanation(QFrame):
@@ -196,6 +198,7 @@ class Explanation(QFrame):
         self.setAccessibleName("Explanation")
         self.normals = Portrait(_TILE, "Surface")
         self.heat_map = HeatMap()
+        self._heat_kind = _kind("Grad-CAM")
         self.solid = TurningFace()
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setAccessibleName("Opacity of what matched")
@@ -209,12 +212,18 @@ class Explanation(QFrame):
         self.verdict = Line(role="caption")
         tiles = row(
             _tile(
-                self.normals, "Surface", "normal map", "Each color is a direction in which the skin faces."
+                self.normals,
+                "Surface",
+                _kind("normal map"),
+                "Each color is a direction in which the skin faces.",
             ),
             _tile(
-                self.heat_map, "What matched", "Grad-CAM", "The brightest parts did most for the best match."
+                self.heat_map,
+                "What matched",
+                self._heat_kind,
+                "The brightest parts did most for the best match.",
             ),
-            _tile(self.solid, "In 3D", "drag to turn", "The shape that the sensor measured."),
+            _tile(self.solid, "In 3D", _kind("drag to turn"), "The shape that the sensor measured."),
         )
         self.setLayout(
             column(
@@ -246,6 +255,8 @@ class Explanation(QFrame):
         if scene and scene.focus and scene.reasons:
             face, reasons = scene.focus, scene.reasons
             self._show_pictures(reasons.normals, reasons.relief, reasons.heat, reasons.solid)
+            if face.candidates:
+                self._heat_kind.setText("not in this model" if reasons.heat is None else "Grad-CAM")
             self.matches.show_candidates(face.candidates, face.person_id, instead)
             self._show_evidence(reasons.trail, face.evidence, face.threshold)
         else:

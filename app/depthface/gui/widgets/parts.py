@@ -25,6 +25,7 @@ from PyQt6.QtWidgets import (
     QLineEdit,
     QProgressBar,
     QPushButton,
+    QRadioButton,
     QScrollArea,
     QSizePolicy,
     QStackedWidget,
@@ -165,6 +166,13 @@ def choice(name: str, options: Iterable[str]) -> QComboBox:
     return made
 
 
+def option(radio: QRadioButton, summary: QLabel) -> QLayout:
+    """One of several, with a few words under it."""
+    radio.setAccessibleDescription(summary.text())
+    summary.setContentsMargins(27, 0, 0, 4)
+    return column(radio, summary, spacing=3)
+
+
 def field(name: str, text: str = "", *, secret: bool = False) -> QLineEdit:
     made = QLineEdit(text)
     made.setAccessibleName(name)
@@ -227,7 +235,7 @@ class Line(QLabel):
 
     def fitted(self) -> tuple[str, QFont]:
         """The text as it is drawn."""
-        font, room = self.font(), self.width() + 1
+        font, room = self.font(), self.contentsRect().width() + 1
         size = self.fontInfo().pixelSize()
         least = size * self._least_scale
         while size > least and QFontMetrics(font).horizontalAdvance(self.text()) >= room:
@@ -238,7 +246,7 @@ class Line(QLabel):
         shown, font = self.fitted()
         with QPainter(self) as painter:
             painter.setFont(font)
-            painter.drawText(self.rect(), self.alignment().value, shown)
+            painter.drawText(self.contentsRect(), self.alignment().value, shown)
 
 
 class Glyph(QWidget):

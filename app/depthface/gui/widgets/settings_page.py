@@ -5,6 +5,7 @@ from PyQt6.QtWidgets import QComboBox, QFrame, QLayout, QRadioButton, QWidget
 
 from depthface.gui.commands import Commands
 from depthface.gui.theme import Theme
+from depthface.gui.widgets.model_card import ModelCard
 from depthface.gui.widgets.parts import (
     SPRING,
     Item,
@@ -13,6 +14,7 @@ from depthface.gui.widgets.parts import (
     choice,
     column,
     label,
+    option,
     panel,
     row,
     scrolling,
@@ -49,10 +51,11 @@ class SettingsPage(QWidget):
         self.theme = choice("Theme", _THEMES)
         self.theme.activated.connect(lambda: self.theme_chosen.emit(_THEMES[self.theme.currentText()]))
         self.place = Line(role="caption")
+        self.models = ModelCard()
 
         left = column(
             _card("How sure it must be before it gives a name", *map(self._level, Strictness)),
-            _card("Appearance", _beside("Theme", self.theme)),
+            self.models,
             SPRING,
             spacing=14,
         )
@@ -78,6 +81,7 @@ class SettingsPage(QWidget):
                     action_button(commands.full_screen),
                 ),
             ),
+            _card("Appearance", _beside("Theme", self.theme)),
             SPRING,
             spacing=14,
         )
@@ -87,11 +91,8 @@ class SettingsPage(QWidget):
         self.setLayout(column(scrolling(both)))
 
     def _level(self, level: Strictness) -> QLayout:
-        radio, summary = self.levels[level], label(level.summary, "muted", wrap=True)
-        radio.setAccessibleDescription(level.summary)
-        radio.clicked.connect(lambda: self.strictness_chosen.emit(level.value))
-        summary.setContentsMargins(27, 0, 0, 4)
-        return column(radio, summary, spacing=3)
+        self.levels[level].clicked.connect(lambda: self.strictness_chosen.emit(level.value))
+        return option(self.levels[level], label(level.summary, "muted", wrap=True))
 
     def show_theme(self, chosen: str) -> None:
         self.theme.setCurrentText(next((text for text, theme in _THEMES.items() if theme == chosen), ""))

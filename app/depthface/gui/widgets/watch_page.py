@@ -20,6 +20,7 @@ from depthface.gui.widgets.parts import (
     stack,
 )
 from depthface.gui.widgets.transport import Transport
+from depthface.recognition.model import DEFAULT_MODEL, SHIPPED
 
 
 class WatchPage(QWidget):
@@ -34,12 +35,13 @@ class WatchPage(QWidget):
         self.bar.setFixedWidth(240)
         self.cancel = button("Cancel")
         self.retry = button("Try again", role="primary")
+        self.usual_model = button(f"Use {SHIPPED[DEFAULT_MODEL]}")
         self.ways_out = (
             action_button(commands.doctor, "primary"),
             action_button(commands.open_file),
             action_button(commands.demo),
         )
-        self._offers = (self.bar, self.cancel, self.retry, *self.ways_out)
+        self._offers = (self.bar, self.cancel, self.retry, self.usual_model, *self.ways_out)
         self.obstacle = EmptyState(*self._offers)
         self.obstacle.setProperty("role", "card")
 

@@ -12,6 +12,10 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def views_ready(done: int, total: int) -> str:
+    return f"{done:,} of {total:,} stored views are ready. Nobody has to enroll again."
+
+
 def clock(seconds: float) -> str:
     minutes, second = divmod(int(seconds), 60)
     hours, minute = divmod(minutes, 60)

@@ -1,0 +1,101 @@
+"""Whatever a failing sensor or a damaged file may give: no crash, and no name from noise."""
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from demo_cast import FIRST, FIRST_AGAIN, SECOND
+from depthface.frame import KINECT_V1, KINECT_V2, Camera, Frame
+from depthface.gallery import Gallery
+from depthface.recognition import Engine, enroll_from
+from depthface.recognition.model import SHIPPED
+
+FULL = np.iinfo(np.uint16).max
+# As many frames as a name can rest on.
+LOOKS = 6
+
+seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
+sides = st.one_of(st.integers(1, 9), st.integers(10, 700))
+cameras = st.one_of(
+    st.sampled_from([KINECT_V1, KINECT_V2]),
+    st.builds(Camera, *[st.floats(50, 2000)] * 2, *[st.floats(-500, 1000)] * 2),
+)
+
+
+@pytest.fixture(scope="module", params=list(SHIPPED))
+def watching(request, demo_frames):
+    """An engine that knows Ada and Ben, at the setting that names people soonest."""
+    with Gallery.temporary() as gallery:
+        gallery.strictness = "relaxed"
+        engine = Engine(gallery, model=request.param)
+        for name, indices in (("Ada", FIRST), ("Ben", SECOND)):
+            enroll_from(engine, (demo_frames[index] for index in indices[::6]), guided=False).save(name)
+        yield engine
+
+
+@pytest.fixture(scope="module")
+def ada(demo_frames):
+    return demo_frames[FIRST[0]]
+
+
+def names_after(engine, ada, frames):
+    """The names that `frames` get when they break in on Ada, whose track may carry over to them."""
+    engine.reset()
+    assert [face.name for _ in range(3) for face in engine.process(ada).faces][-1] == "Ada"
+    faces = [face for frame in frames for face in engine.process(frame).faces]
+    for face in faces:
+        assert np.isfinite([*face.pose.nose_mm, *(candidate.score for candidate in face.candidates)]).all()
+    if faces and (saliency := engine.explain(faces[-1])) is not None:
+        assert np.isfinite(saliency).all()
+    return {face.name for face in faces} - {None}
+
+
+@given(
+    seeds, sides, sides, cameras, st.sampled_from([(0, 0), (FULL, FULL), (0, FULL), (700, 760), (300, 3000)])
+)
+def test_empty_saturated_and_noisy_frames_of_any_size_get_no_name(
+    watching, ada, rng, rows, columns, camera, span
+):
+    depths = (rng.integers(*span, (rows, columns), np.uint16, endpoint=True) for _ in range(2))
+    assert names_after(watching, ada, (Frame(depth_mm, camera) for depth_mm in depths)) == set()
+
+
+@given(seeds, st.sampled_from([0, 1, 3, 8, 20, 60]), st.sampled_from([1, 2, 4, 8, 16]))
+def test_noise_in_the_outline_of_a_head_gets_no_name(watching, ada, rng, spread_mm, grain_px):
+    """The search for heads goes by the outline, so this noise gets as far as the networks."""
+    outline = ada.depth_mm > 0
+    dome_mm = (
+        cv2.GaussianBlur(outline.astype(np.float32), (0, 0), 20) * -120
+        + np.median(ada.depth_mm[outline])
+        + 60
+    )
+
+    def noise():
+        coarse = rng.normal(0, spread_mm, np.array(outline.shape) // grain_px)
+        depth_mm = dome_mm + cv2.resize(coarse, outline.shape[::-1], interpolation=cv2.INTER_CUBIC)
+        return Frame((depth_mm * outline).astype(np.uint16), ada.camera, ada.time_s)
+
+    assert names_after(watching, ada, (noise() for _ in range(LOOKS))) == set()
+
+
+@settings(max_examples=15)
+@given(seeds, st.sampled_from(["speckled", "holed", "burnt out", "cut"]), st.floats(0, 1))
+def test_a_damaged_view_of_one_person_never_gets_anothers_name(
+    watching, ada, demo_frames, rng, damage, share
+):
+    def damaged(frame):
+        depth_mm, hit = frame.depth_mm, rng.random(frame.depth_mm.shape) < share
+        if damage == "speckled":
+            depth_mm = (depth_mm + rng.normal(0, 30 * share, hit.shape) * (depth_mm > 0)).astype(np.uint16)
+        elif damage == "cut":
+            # A view that is not contiguous in memory.
+            depth_mm = depth_mm[: 1 + int(share * len(hit)), : 1 + int(share * len(hit.T))]
+        else:
+            depth_mm = np.where(hit, np.uint16(0 if damage == "holed" else FULL), depth_mm)
+        return Frame(depth_mm, frame.camera, ada.time_s)
+
+    assert names_after(watching, ada, (damaged(demo_frames[index]) for index in FIRST_AGAIN[:LOOKS])) <= {
+        "Ada"
+    }
