@@ -15,9 +15,8 @@ from depthface.evaluation import PeopleFolder, observe
 from depthface.evaluation.observing import roster_of
 from depthface.evaluation.replay import Replay
 from depthface.recognition import Strictness
-from depthface.recognition.embedding import likeness
 from depthface.recognition.judge import Judge
-from depthface.recognition.model import DEFAULT_MODEL
+from depthface.recognition.model import DEFAULT_MODEL, load_model
 
 STRANGERS_NAMED = 0.01
 
@@ -32,7 +31,8 @@ def main() -> None:
     parser.add_argument("--model", default=DEFAULT_MODEL)
     args = parser.parse_args()
     people = [each for each in observe(PeopleFolder(args.folder), args.model) if each.enrolled is not None]
-    rosters = [roster_of({0: person.enrolled}) for person in people]
+    metric = load_model(args.model).metric
+    rosters = [roster_of({0: person.enrolled}, metric) for person in people]
     # The most that a stranger reaches in any frame of any clip, against each member alone.
     highest = np.full((len(people),) * 2, np.nan)
     for stranger, member in permutations(range(len(people)), 2):
@@ -40,7 +40,9 @@ def main() -> None:
         clips = [*people[stranger].visits, *people[stranger].long_clips]
         highest[stranger, member] = max(Replay(judge, clip).highest_evidence or 0 for clip in clips)
     # Log odds are a ceiling less a squared distance, and the logarithm of that distance is about normal.
-    ceiling = np.mean([log_odds(likeness(roster.template(0), roster.template(0))) for roster in rosters])
+    ceiling = np.mean(
+        [log_odds(metric.likeness(roster.template(0), roster.template(0))) for roster in rosters]
+    )
 
     def called_for(scores: np.ndarray, gallery_size: int) -> float:
         """Fitted to the more alike half of the pairs, since only that tail matters."""

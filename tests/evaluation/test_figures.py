@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from depthface.evaluation.observing import Observed
 from depthface.evaluation.rates import rate
 from depthface.evaluation.single_frames import score_single_frames
+from depthface.recognition.traits import Traits
 
 
 @given(st.lists(st.lists(st.booleans(), max_size=5), max_size=8))
@@ -52,7 +53,8 @@ def test_misses_count_and_the_bar_lets_one_stranger_in_a_hundred_by():
             person("Ada", 0, [0.0] * 95 + [1.9, 1.6, -0.6, None]),
             person("Bo", 2, [2.0, 2.3]),
             person("Cy", None, [4.0]),
-        ]
+        ],
+        Traits(),
     )
     assert (figures.gallery_size, figures.not_enrolled) == (2, ["Cy"])
     assert (figures.usable.count, figures.rank_1.count, figures.rank_1.total) == (101, 98, 102)

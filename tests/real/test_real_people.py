@@ -16,7 +16,6 @@ import pytest
 from depthface.errors import DepthfaceError
 from depthface.gallery import Gallery
 from depthface.recognition import Engine, Enrollment, Strictness, enroll_from
-from depthface.recognition.embedding import fuse, likeness
 from depthface.recognition.observer import Observer
 from depthface.sources import open_recording
 from staging import moved, timed
@@ -196,9 +195,10 @@ def test_no_stranger_reaches_the_threshold_of_anyone_enrolled_from_any_one_frame
         name: np.stack([result.faces[0].embedding for result in seen.values()])
         for name, seen in results.items()
     }
+    metric = engine.model.metric
     for count in range(1, 7):
         threshold = engine.judge.threshold(count, views=1)
         for stranger, own in looks.items():
             templates = np.vstack([looks[member] for member in looks.keys() - {stranger}])
-            runs = (fuse(own[start : start + count]) for start in range(len(own) - count + 1))
-            assert max(likeness(run, templates).max() for run in runs) < threshold
+            runs = (metric.fuse(own[start : start + count]) for start in range(len(own) - count + 1))
+            assert max(metric.likeness(run, templates).max() for run in runs) < threshold

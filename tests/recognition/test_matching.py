@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from depthface.recognition.embedding import fuse, likeness, quality, split
 from depthface.recognition.roster import Roster
+from depthface.recognition.traits import Traits, split
 
+fuse, likeness, quality = Traits().fuse, Traits().likeness, Traits().quality
 seeds = st.integers(0, 1000)
 VARIANCES = np.geomspace(0.05, 20, 80)
 
@@ -45,7 +46,7 @@ def test_a_roster_of_any_size_finds_what_comparing_with_everyone_does(seed, coun
     rng = np.random.default_rng(seed)
     traits, ids = rng.normal(size=(count, 80)), rng.permutation(count) + 10
     views = looks_at(np.tile(traits, (2, 1)), rng)
-    roster = Roster(np.tile(ids, 2), {each: f"person {each}" for each in ids}, views)
+    roster = Roster(np.tile(ids, 2), {each: f"person {each}" for each in ids}, views, Traits())
     probe = looks_at(traits[0], rng)
     candidates = roster.candidates(probe)
     assert len(candidates) == min(count, 3)

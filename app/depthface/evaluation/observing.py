@@ -11,6 +11,7 @@ from depthface.face.face_map import FaceMap
 from depthface.frame import Floats, Frame
 from depthface.gallery import Gallery
 from depthface.recognition import Engine, enroll_from
+from depthface.recognition.metric import Metric
 from depthface.recognition.observer import Observer, Sighting
 from depthface.recognition.roster import Roster
 
@@ -45,11 +46,11 @@ def observe(subjects: Iterable[Subject], model: str) -> Iterator[Observed]:
         yield from map(bench.observe, subjects)
 
 
-def roster_of(vectors: dict[int, Floats]) -> Roster:
+def roster_of(vectors: dict[int, Floats], metric: Metric) -> Roster:
     """A gallery of the given people, by id. Results are read by id, so nobody needs a name."""
     person_ids = np.repeat(list(vectors), [len(each) for each in vectors.values()]).astype(np.int64)
     stacked = np.vstack(list(vectors.values())) if vectors else np.empty((0, 0), np.float32)
-    return Roster(person_ids, {person_id: str(person_id) for person_id in vectors}, stacked)
+    return Roster(person_ids, {person_id: str(person_id) for person_id in vectors}, stacked, metric)
 
 
 def nearest_embedding(sightings: Sequence[Sighting]) -> Floats | None:

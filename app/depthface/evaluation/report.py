@@ -11,7 +11,7 @@ from depthface.evaluation.subjects import Subject
 from depthface.evaluation.visits import SizePoint, Strangers, VisitProtocol, Visits
 from depthface.recognition import Strictness
 from depthface.recognition.judge import Judge
-from depthface.recognition.model import DEFAULT_MODEL
+from depthface.recognition.model import DEFAULT_MODEL, load_model
 
 MOST_ALONE = 20
 
@@ -57,7 +57,8 @@ def score(
             "Nobody could be enrolled: no usable face was found. "
             "See what is wrong with `depthface identify` on one person's recording."
         )
-    protocol = VisitProtocol(people, lambda roster, level: Judge(roster, level, model))
+    metric = load_model(model).metric
+    protocol = VisitProtocol(people, lambda roster, level: Judge(roster, level, model), metric)
     sizes = protocol.sizes() if sizes is None else sizes
     by_size = []
     for done, size in enumerate(sizes):
@@ -70,7 +71,7 @@ def score(
         people=len(people),
         simulated=any(person.simulated for person in people),
         splits=dict(Counter(person.split for person in people if person.split)),
-        single_frames=score_single_frames(people),
+        single_frames=score_single_frames(people, metric),
         visits=protocol.members(strictness),
         strangers=protocol.strangers(strictness, most_alone),
         by_gallery_size=by_size,

@@ -8,7 +8,7 @@ import numpy as np
 from depthface.evaluation.observing import Observed, roster_of
 from depthface.evaluation.rates import Rate, rate
 from depthface.frame import Vector
-from depthface.recognition.embedding import likeness
+from depthface.recognition.metric import Metric
 
 _STRANGERS_NAMED = 0.01
 _MOST_RANKS, _MOST_DET_POINTS = 20, 60
@@ -39,12 +39,12 @@ class SingleFrames:
     det: list[DetPoint]
 
 
-def score_single_frames(people: Sequence[Observed]) -> SingleFrames | None:
+def score_single_frames(people: Sequence[Observed], metric: Metric) -> SingleFrames | None:
     """None if nobody has a probe."""
     if not any(person.probes for person in people):
         return None
     portraits = {number: each.portrait for number, each in enumerate(people) if each.portrait is not None}
-    roster = roster_of(portraits)
+    roster = roster_of(portraits, metric)
     templates = np.array([roster.template(number) for number in portraits])
     ranks, own_scores, as_strangers = [], [], []
     for number, person in enumerate(people):
@@ -53,7 +53,7 @@ def score_single_frames(people: Sequence[Observed]) -> SingleFrames | None:
         for place, embedding in enumerate(person.probes):
             if embedding is None or not portraits:
                 continue
-            scores = likeness(embedding, templates)
+            scores = metric.likeness(embedding, templates)
             if not is_own.all():
                 as_strangers.append(float(scores[~is_own].max()))
             if is_own.any():

@@ -11,8 +11,8 @@ from depthface.evaluation.rates import Rate, rate
 from depthface.evaluation.replay import Replay
 from depthface.frame import Floats
 from depthface.recognition import Strictness
-from depthface.recognition.embedding import fuse, likeness
 from depthface.recognition.judge import Judge
+from depthface.recognition.metric import Metric
 from depthface.recognition.roster import Roster
 
 # Makes a judge for a gallery.
@@ -73,13 +73,13 @@ class _Tally:
 class VisitProtocol:
     """A person's id is their place in `people`."""
 
-    def __init__(self, people: Sequence[Observed], judges: Judges) -> None:
-        self._people, self._judges = people, judges
+    def __init__(self, people: Sequence[Observed], judges: Judges, metric: Metric) -> None:
+        self._people, self._judges, self._metric = people, judges, metric
         self._members = [number for number, each in enumerate(people) if each.is_member]
         self._vectors = {
             number: each.enrolled for number, each in enumerate(people) if each.enrolled is not None
         }
-        self._everyone = roster_of(self._vectors)
+        self._everyone = roster_of(self._vectors, metric)
 
     def members(self, strictness: Strictness) -> Visits:
         judge = self._judges(self._everyone, strictness)
@@ -116,8 +116,9 @@ class VisitProtocol:
             if not (others := [each for each in ids if each != number]):
                 continue
             roster = self._roster(others) if number in self._vectors else self._everyone
-            if len(others) > most_alone and (look := _overall_look(person)) is not None:
-                others = [ids[row] for row in np.argsort(-likeness(look, templates)) if ids[row] != number]
+            if len(others) > most_alone and (look := _overall_look(person, self._metric)) is not None:
+                most_alike = np.argsort(-self._metric.likeness(look, templates))
+                others = [ids[row] for row in most_alike if ids[row] != number]
             together, alone = (
                 [self._judges(roster, strictness)],
                 [judge_of[each] for each in others[:most_alone]],
@@ -165,13 +166,13 @@ class VisitProtocol:
         return [*steps, largest] if largest > 0 else []
 
     def _roster(self, ids: Iterable[int]) -> Roster:
-        return roster_of({each: self._vectors[each] for each in ids})
+        return roster_of({each: self._vectors[each] for each in ids}, self._metric)
 
 
-def _overall_look(person: Observed) -> Floats | None:
+def _overall_look(person: Observed, metric: Metric) -> Floats | None:
     looks = (nearest_embedding(sightings) for _, sightings in chain(*person.visits, *person.long_clips))
     usable = [look for look in looks if look is not None]
-    return fuse(np.array(usable)) if usable else None
+    return metric.fuse(np.array(usable)) if usable else None
 
 
 def _time_to_name(waits: list[tuple[int, float]]) -> TimeToName | None:

@@ -1,20 +1,22 @@
 """Loops over pixels, compiled by numba."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from numba import njit
 
 Function = TypeVar("Function", bound=Callable[..., object])
+# With Python's error model, each division has a branch, which keeps its loop from being vectorized.
+_OPTIONS: dict[str, Any] = {"fastmath": True, "nogil": True, "error_model": "numpy"}
 
 
 def compiled(function: Function) -> Function:
     try:
-        return cast(Function, njit(cache=True, fastmath=True, nogil=True)(function))
+        return cast(Function, njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # A service account may have no folder to cache in, and then compiles at each start.
-        return cast(Function, njit(fastmath=True, nogil=True)(function))
+        return cast(Function, njit(**_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
     """For a small function that is called in such a loop."""
-    return cast(Function, njit(fastmath=True, inline="always")(function))
+    return cast(Function, njit(inline="always", **_OPTIONS)(function))

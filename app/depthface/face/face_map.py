@@ -22,7 +22,7 @@ HEAD_RADIUS_MM = 125.0
 
 _CANVAS = 128
 # Stored heights are centered and scaled to about ±2, for the networks.
-_MEAN_DEPTH_MM, _HEIGHT_UNIT_MM, _NORMAL_GAIN = 35.0, 25.0, 2.0
+MEAN_DEPTH_MM, HEIGHT_UNIT_MM, _NORMAL_GAIN = 35.0, 25.0, 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class FaceMap:
     @property
     def height_mm(self) -> Floats:
         """Toward the viewer: 0 at the nose tip, and also outside the mask."""
-        height: Floats = (self.channels[0] * _HEIGHT_UNIT_MM - _MEAN_DEPTH_MM) * self.channels[3]
+        height: Floats = (self.channels[0] * HEIGHT_UNIT_MM - MEAN_DEPTH_MM) * self.channels[3]
         return height
 
     @property
@@ -151,7 +151,7 @@ def _channels(depth: Floats, mask: Floats) -> Floats:
         for column in range(1, size + 1):
             if not mask[row, column]:
                 continue
-            channels[0, row - 1, column - 1] = (_MEAN_DEPTH_MM - depth[row, column]) / _HEIGHT_UNIT_MM
+            channels[0, row - 1, column - 1] = (MEAN_DEPTH_MM - depth[row, column]) / HEIGHT_UNIT_MM
             channels[3, row - 1, column - 1] = 1
             inner = 1.0
             for near_row in range(row - 1, row + 2):

@@ -7,7 +7,6 @@ import numpy as np
 from depthface.errors import DepthfaceError
 from depthface.frame import Floats, Frame
 from depthface.gallery import Gallery
-from depthface.recognition.embedding import likeness
 from depthface.recognition.judge import Judge
 from depthface.recognition.model import DEFAULT_MODEL
 from depthface.recognition.observer import Observer
@@ -36,9 +35,8 @@ class Engine:
         self.gallery = gallery
         self._observer = Observer(model, stills=stills)
         self.model = self._observer.model
-        self._judge = Judge(
-            Roster([], {}, np.empty((0, 0), np.float32)), Strictness.BALANCED, model, stills=stills
-        )
+        nobody = Roster([], {}, np.empty((0, 0), np.float32), self.model.metric)
+        self._judge = Judge(nobody, Strictness.BALANCED, model, stills=stills)
         self._progress = progress or (lambda _done, _total: None)
         self._revision: Hashable = object()
         self._follow_gallery()
@@ -57,7 +55,7 @@ class Engine:
         self._judge.reset()
 
     def explain(self, face: Face) -> Floats | None:
-        """Grad-CAM (64, 64) from 0 to 1: what makes the face like its best candidate, if it has one."""
+        """An overlay (64, 64) from 0 to 1: what makes the face like its best candidate, if it has one."""
         template = self._judge.roster.template(face.candidates[0].person_id) if face.candidates else None
         return None if template is None else self.model.explain(face.face_map, template)
 
@@ -68,7 +66,8 @@ class Engine:
             raise DepthfaceError(
                 "There is no view to compare: the face is unusable, or the person was removed."
             )
-        return view_ids[int(likeness(face.embedding, self._embed_stored(view_ids)).argmax())]
+        scores = self.model.metric.likeness(face.embedding, self._embed_stored(view_ids))
+        return view_ids[int(scores.argmax())]
 
     def _follow_gallery(self) -> None:
         revision = self.gallery.revision
@@ -80,7 +79,7 @@ class Engine:
         names = {person.id: person.name for person in self.gallery.people()}
         _, person_ids, vectors = self.gallery.embeddings(self.model.id)
         listed = np.isin(person_ids, list(names))
-        self._judge.roster = Roster(person_ids[listed], names, vectors[listed])
+        self._judge.roster = Roster(person_ids[listed], names, vectors[listed], self.model.metric)
         self._judge.strictness = Strictness(self.gallery.strictness)
         self._revision = revision
 

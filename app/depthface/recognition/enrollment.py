@@ -12,7 +12,6 @@ from depthface.face.face_map import HEAD_CENTER_MM
 from depthface.frame import Floats, Frame
 from depthface.gallery import Person
 from depthface.pose import Pose, View
-from depthface.recognition.embedding import fuse, likeness
 from depthface.recognition.engine import Engine
 from depthface.recognition.results import Candidate, Face, Result
 
@@ -59,7 +58,7 @@ class _Kept:
 
 class Enrollment:
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+        self._engine, self._metric = engine, engine.model.metric
         self._kept: list[_Kept] = []
         self._obstacles: Counter[str] = Counter()
         self._recent: deque[_Kept] = deque(maxlen=len(_TWO_PEOPLE))
@@ -80,7 +79,7 @@ class Enrollment:
     def likeness(self) -> Candidate | None:
         """The enrolled person who is so like these views that the two could be confused."""
         judge = self._engine.judge
-        candidates = judge.roster.candidates(_fuse(self._kept)) if self._kept else ()
+        candidates = judge.roster.candidates(self._fuse(self._kept)) if self._kept else ()
         return candidates[0] if candidates and judge.could_confuse(candidates[0].score) else None
 
     def save(self, name: str, add: bool = False) -> Person:
@@ -113,12 +112,23 @@ class Enrollment:
         """Whether the last look, or the last few together, are unlike all that came before."""
         looks = [*(kept for kept in self._kept if kept not in self._recent), *self._recent]
         return any(
-            _are_two_people(looks[:-n], looks[-n:]) for n in range(1, min(len(self._recent) + 1, len(looks)))
+            self._are_two_people(looks[:-n], looks[-n:])
+            for n in range(1, min(len(self._recent) + 1, len(looks)))
         )
+
+    def _are_two_people(self, earlier: list[_Kept], later: list[_Kept]) -> bool:
+        fewer = min(len(earlier), len(later))
+        # When one face goes and another stays, less proof is needed than within one unbroken track.
+        if len(later) >= _LOOKS_THAT_STAY and earlier[-1].track != later[0].track == later[-1].track:
+            fewer = max(fewer, _LOOKS_THAT_STAY)
+        return bool(self._metric.likeness(self._fuse(earlier), self._fuse(later)) < _TWO_PEOPLE[fewer - 1])
+
+    def _fuse(self, looks: list[_Kept]) -> Floats:
+        return self._metric.fuse(np.stack([kept.embedding for kept in looks]))
 
     def _refuse_if_unlike(self, person: Person, views: list[_Kept]) -> None:
         template = self._engine.judge.roster.template(person.id)
-        if template is not None and likeness(_fuse(views), template) < _NOT_THIS_PERSON:
+        if template is not None and self._metric.likeness(self._fuse(views), template) < _NOT_THIS_PERSON:
             raise DepthfaceError(
                 f"This is not the face that is enrolled as {person.name}, so nothing was added. "
                 "Enroll them under another name. If it is the same person after all, merge the two."
@@ -128,11 +138,11 @@ class Enrollment:
         """One odd view is too little to refuse an enrollment for, but it should not be kept."""
         if len(self._kept) < _FEWEST_TO_JUDGE_STRAYS:
             return self._kept
-        others = (_fuse([other for other in self._kept if other is not kept]) for kept in self._kept)
+        others = (self._fuse([other for other in self._kept if other is not kept]) for kept in self._kept)
         fitting = [
             kept
             for kept, rest in zip(self._kept, others, strict=True)
-            if likeness(kept.embedding, rest) > _STRAY
+            if self._metric.likeness(kept.embedding, rest) > _STRAY
         ]
         return fitting or self._kept
 
@@ -181,18 +191,6 @@ def enroll_from(
         if guided and (progress.done or (not progress.views and frame.time_s - start_s > _PATIENCE_S)):
             break
     return enrollment
-
-
-def _fuse(looks: list[_Kept]) -> Floats:
-    return fuse(np.stack([kept.embedding for kept in looks]))
-
-
-def _are_two_people(earlier: list[_Kept], later: list[_Kept]) -> bool:
-    fewer = min(len(earlier), len(later))
-    # When one face goes and another stays, less proof is needed than within one unbroken track.
-    if len(later) >= _LOOKS_THAT_STAY and earlier[-1].track != later[0].track == later[-1].track:
-        fewer = max(fewer, _LOOKS_THAT_STAY)
-    return bool(likeness(_fuse(earlier), _fuse(later)) < _TWO_PEOPLE[fewer - 1])
 
 
 def _obstacle(faces: Sequence[Face]) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from depthface.frame import Floats
-from depthface.recognition.embedding import fuse, likeness, quality
+from depthface.recognition.metric import Metric
 from depthface.recognition.model import DEFAULT_MODEL, load_model
 from depthface.recognition.observer import Sighting
 from depthface.recognition.results import Candidate, Face, State
@@ -40,12 +40,12 @@ class _Evidence:
     def looks(self) -> list[Floats]:
         return [look for look in self.frames if look is not None]
 
-    def add(self, look: Floats | None) -> None:
-        if look is not None and self.fused is not None and likeness(look, self.fused) < _SOMEONE_ELSE:
+    def add(self, look: Floats | None, metric: Metric) -> None:
+        if look is not None and self.fused is not None and metric.likeness(look, self.fused) < _SOMEONE_ELSE:
             self.frames.clear()
             self.named = None
         self.frames.append(look)
-        self.fused = fuse(np.array(self.looks)) if self.looks else None
+        self.fused = metric.fuse(np.array(self.looks)) if self.looks else None
 
 
 class Judge:
@@ -90,7 +90,7 @@ class Judge:
 
     def _decide(self, sighting: Sighting, evidence: _Evidence) -> Face:
         look = sighting.embedding
-        evidence.add(look)
+        evidence.add(look, self.roster.metric)
         face = Face(
             sighting.track, State.UNUSABLE, sighting.pose, sighting.box, sighting.face_map, sighting.hint
         )
@@ -113,7 +113,7 @@ class Judge:
             name=person.name if person else None,
             embedding=look,
             candidates=newest,
-            quality=quality(look),
+            quality=self.roster.metric.quality(look),
             evidence=likeliest[0].score if likeliest else None,
             threshold=threshold,
         )
@@ -129,7 +129,9 @@ class Judge:
     def _are_twins(self, one: Candidate, other: Candidate) -> bool:
         """Whether either would be given the other's name, if only the other were enrolled."""
         first, second = self.roster.template(one.person_id), self.roster.template(other.person_id)
-        return first is not None and second is not None and self.could_confuse(float(likeness(first, second)))
+        if first is None or second is None:
+            return False
+        return self.could_confuse(float(self.roster.metric.likeness(first, second)))
 
 
 def _supports(newest: Sequence[Candidate], person: Candidate, threshold: float) -> bool:

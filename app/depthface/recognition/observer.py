@@ -10,7 +10,7 @@ from depthface.face.hints import Hint
 from depthface.face.tracker import Tracker
 from depthface.face.usability import hint_for
 from depthface.frame import Box, Floats, Frame
-from depthface.pose import Pose
+from depthface.pose import Pose, View
 from depthface.recognition.model import DEFAULT_MODEL, load_model
 
 _BOX_CENTER_MM, _BOX_RADIUS_MM = np.array([0.0, -15.0, 55.0]), 112.0
@@ -44,8 +44,8 @@ class Observer:
         return sorted(sightings, key=lambda sighting: sighting.pose.nose_mm[2])
 
     def _sight(self, frame: Frame, track: int, face: Alignment) -> Sighting:
-        face_map = draw_face_map(frame, face.pose, self.model.size)
+        face_map = draw_face_map(frame, face.pose)
         hint = hint_for(frame, face, face_map)
-        embedding = None if hint else self.model.embed(face_map)
+        embedding = None if hint else self.model.embed(View(frame, face.pose), face_map)
         box = frame.box_around(face.pose.to_camera(_BOX_CENTER_MM), _BOX_RADIUS_MM)
         return Sighting(track, face.pose, box, face_map, hint, embedding)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from depthface.frame import Floats
-from depthface.recognition.embedding import fuse_groups, likeness, split, trait_terms
+from depthface.recognition.metric import Metric
 from depthface.recognition.results import Candidate
 
 CANDIDATES = 3
@@ -17,8 +17,13 @@ class Roster:
     """Row i of `vectors` is a view of person `person_ids[i]`. A person's views make one template."""
 
     def __init__(
-        self, person_ids: Sequence[int] | NDArray[np.int64], names: Mapping[int, str], vectors: Floats
+        self,
+        person_ids: Sequence[int] | NDArray[np.int64],
+        names: Mapping[int, str],
+        vectors: Floats,
+        metric: Metric,
     ) -> None:
+        self.metric = metric
         order = np.argsort(person_ids, kind="stable")
         people, starts, self._view_counts = np.unique(
             np.asarray(person_ids)[order], return_index=True, return_counts=True
@@ -26,14 +31,8 @@ class Roster:
         self._ids: list[int] = people.tolist()
         self._rows = {person_id: row for row, person_id in enumerate(self._ids)}
         self._names = names
-        self._templates = fuse_groups(vectors[order], starts) if self._ids else vectors
-        if len(self) > _SHORTLIST:
-            # One matrix product then ranks all templates, with each trait as sure as in a typical look.
-            traits, variances = split(self._templates)
-            _, costs = trait_terms(2 * np.median(variances, axis=0))
-            weighted = traits * costs
-            self._weighted = np.asfortranarray(weighted)
-            self._half_norms = (weighted * traits).sum(axis=1) / 2
+        self._templates = metric.fuse_groups(vectors[order], starts) if self._ids else vectors
+        self._rank = metric.ranker(self._templates) if len(self) > _SHORTLIST else None
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -48,11 +47,11 @@ class Roster:
         """The people most like an embedding, best first."""
         if not self._ids:
             return ()
-        rows = np.arange(len(self))
-        if len(self) > _SHORTLIST:
-            rows = np.argpartition(self._half_norms - self._weighted @ split(embedding)[0], _SHORTLIST)[
-                :_SHORTLIST
-            ]
-        scores = likeness(embedding, self._templates[rows])
+        rows = (
+            self._rank(embedding).argpartition(-_SHORTLIST)[-_SHORTLIST:]
+            if self._rank
+            else np.arange(len(self))
+        )
+        scores = self.metric.likeness(embedding, self._templates[rows])
         best = [(self._ids[rows[place]], float(scores[place])) for place in np.argsort(-scores)[:CANDIDATES]]
         return tuple(Candidate(person_id, self._names[person_id], score) for person_id, score in best)

@@ -15,7 +15,9 @@ class Strictness(StrEnum):
     @property
     def summary(self) -> str:
         purpose, named = _SUMMARIES[self]
-        return f"{purpose} Named {named} of 44 visits and no stranger, measured on up to 11 real people."
+        return (
+            f"{purpose} LMFNet named {named} of 44 visits and no stranger, among up to 11 real people."
+        )
 
     def threshold(
         self, model_threshold: float, people: int, looks: int = ENOUGH_LOOKS, views: int = ENOUGH_VIEWS

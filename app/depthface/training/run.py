@@ -16,12 +16,14 @@ from depthface.simulation.simulator import Simulator
 from depthface.training.alignment_task import AlignmentTask
 from depthface.training.fit import CHECKPOINT, Machine, fit
 from depthface.training.lmfnet import PAPER
+from depthface.training.points.task import FrontalTask
 from depthface.training.recognition_task import RecognitionTask
 from depthface.training.task import Recipe, Task
 
 TASKS: dict[str, Callable[[Simulator, Recipe], Task]] = {
     "aligner": AlignmentTask,
     "lmfnet": RecognitionTask,
+    "3drecnet": FrontalTask,
     "lmfnet-paper": partial(RecognitionTask, shape=PAPER),
 }
 

@@ -1,0 +1,16 @@
+"""What a recognizer may take. The app and training both make it here."""
+
+from collections.abc import Callable
+
+from depthface.face.as_seen import as_seen
+from depthface.face.cloud import cloud_of
+from depthface.face.face_map import draw_face_map
+from depthface.frame import Floats
+from depthface.pose import View
+
+# By the name of the network's input. The number is pixels across, or points.
+INPUTS: dict[str, Callable[[View, int], Floats]] = {
+    "face_map": lambda view, size: draw_face_map(view.frame, view.pose, size).channels,
+    "as_seen": as_seen,
+    "cloud": cloud_of,
+}

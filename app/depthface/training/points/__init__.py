@@ -1,0 +1,1 @@
+"""3DRecNet, which works on point clouds."""

@@ -1,0 +1,52 @@
+"""3DRecNet as its paper has it: for any cloud of a face, in any pose."""
+
+import torch
+from torch import Tensor, nn
+
+from depthface.training.points.encoder import Encoder, RecNetShape
+from depthface.training.points.kpconv import sphere_kernel
+from depthface.training.points.mixer import FCMixer
+from depthface.training.points.neighborhoods import Neighborhoods, nearest
+
+__all__ = ["PAPER", "SLIM", "RecNet", "RecNetShape"]
+
+PAPER = RecNetShape(24_000, (64, 128, 256, 512, 1024))
+SLIM = RecNetShape(1024, (24, 48, 96, 192))
+_UNIT_MM = 45.0
+
+
+class RecNet(nn.Module):
+    """Clouds (B, N, 6) to embeddings (B, width). A point is millimeters from the nose, then its normal.
+
+    The points must be in random order, since each layer keeps the first quarter of them.
+    """
+
+    def __init__(self, shape: RecNetShape = PAPER) -> None:
+        super().__init__()
+        self.shape, self.size, self.width = shape, shape.points, shape.widths[-1]
+        self.encoder = Encoder(7 if shape.normals else 4, shape, sphere_kernel())
+        self.mixer = FCMixer(self.width)
+        self.norm, self.mixed_norm = nn.BatchNorm1d(self.width), nn.BatchNorm1d(self.width)
+
+    def forward(self, clouds: Tensor) -> Tensor:
+        embeddings: Tensor = self.norm(self._encode(clouds).mean(1))
+        return embeddings
+
+    def forward_pair(self, neutral: Tensor, other: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Each cloud's own embedding, and the two branches' fused one."""
+        features = self._encode(torch.cat([neutral, other]))
+        (first, second), last = features.chunk(2), features.shape[1]
+        mixed = self.mixer(neutral[:, :last, :3], first, other[:, :last, :3], second)
+        return *self.norm(features.mean(1)).chunk(2), self.mixed_norm(mixed.mean(1))
+
+    def _encode(self, clouds: Tensor) -> Tensor:
+        points_mm, normals = clouds[:, : self.size].split(3, 2)
+
+        def survey(centers: int, points: int) -> Neighborhoods:
+            among = points_mm[:, :points]
+            return Neighborhoods.at(among, nearest(among[:, :centers], among, self.shape.neighbors))
+
+        # The constant lets a convolution see the points' layout by itself.
+        features = [torch.ones_like(normals[..., :1]), points_mm / _UNIT_MM, *[normals][: self.shape.normals]]
+        levels: list[Tensor] = self.encoder(torch.cat(features, 2), survey)
+        return levels[-1]

@@ -1,0 +1,97 @@
+"""Teaching the shipped 3DRecNet: on pairs of looks, to read the traits that LMFNet reads."""
+
+from collections import deque
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+
+from depthface.face.face_map import FaceMap
+from depthface.frame import Floats
+from depthface.recognition.cosine import Cosine
+from depthface.recognition.model import load_model
+from depthface.recognition.traits import expected
+from depthface.simulation.simulator import Simulator
+from depthface.training.export import export
+from depthface.training.points.center_loss import cosine_center_loss
+from depthface.training.points.frontal import FrontalRecNet
+from depthface.training.samples import Sample, recognition_samples
+from depthface.training.task import Batch, Recipe, Task
+
+# Simulating a look takes three times as long as learning from it, so recent chunks are learned from again.
+_FRESH_SHARE, _RECENT_CHUNKS = 0.25, 1024
+_CHUNKS_TO_MEASURE = 32
+
+
+class FrontalTask(Task):
+    network: FrontalRecNet
+    role = "recognizer"
+
+    def __init__(self, simulator: Simulator, recipe: Recipe) -> None:
+        super().__init__(recipe)
+        self.simulator, self.network = simulator, FrontalRecNet()
+        self.network.learn_typical(self._unseen_maps(2))
+        self._recent: deque[list[Sample]] = deque(maxlen=_RECENT_CHUNKS)
+
+    def samples(self, rng: Generator) -> list[Sample]:
+        if self.training and self._recent and rng.random() > _FRESH_SHARE:
+            return [_perhaps_mirrored(pair, rng) for pair in self._recent[rng.integers(len(self._recent))]]
+        looks = [sample["face_map"] for sample in recognition_samples(self.simulator, rng, pairs=True)]
+        self._recent.append([_pair(*two) for two in zip(looks[::2], looks[1::2], strict=True)])
+        return self._recent[-1]
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        neutral, other, mixed = self.network.forward_pair(batch["neutral_map"], batch["face_map"])
+        looks, person = torch.stack([neutral, other], 1), batch["person"]
+        return {
+            "traits": (looks - batch["looks"]).square().sum(2).mean(),
+            "center": 10 * cosine_center_loss(looks.flatten(0, 1), person.repeat_interleave(2, 0)),
+            "mixed": 0.2 * (mixed - person).square().sum(1).mean(),
+        }
+
+    def export(self, card: dict[str, Any], path: Path) -> None:
+        with torch.no_grad():
+            embeddings = torch.cat([self.network(some) for some in self._unseen_maps(3).split(64)]).numpy()
+        card = card | {"cosine": asdict(Cosine.fitted(embeddings, np.arange(len(embeddings)) // 2))}
+        inputs = {"face_map": self.blank_map()}
+        export(self.network, inputs, ["embedding"], card, path)
+        inputs["template"] = torch.zeros(1, self.network.width)
+        overlay = path.with_stem(f"{path.stem}-grad-cam")
+        export(_Saliency(self.network), inputs, ["saliency"], card | {"role": "grad-cam"}, overlay)
+
+    def _unseen_maps(self, key: int) -> Tensor:
+        """Pairs of looks, one after the other."""
+        rng, chunks = (
+            np.random.default_rng([self.recipe.seed, key]),
+            min(self.recipe.steps, _CHUNKS_TO_MEASURE),
+        )
+        samples = [
+            each for _ in range(chunks) for each in recognition_samples(self.simulator, rng, pairs=True)
+        ]
+        return torch.from_numpy(np.stack([sample["face_map"] for sample in samples]))
+
+
+class _Saliency(nn.Module):
+    def __init__(self, network: FrontalRecNet) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, face_map: Tensor, template: Tensor) -> Tensor:
+        return self.network.saliency(face_map, template)
+
+
+def _pair(neutral: Floats, other: Floats) -> Sample:
+    teacher = load_model()
+    looks = np.stack([teacher.embed_input(neutral), teacher.embed_input(other)])
+    # Shrunk by their noise, the uncertain traits have little say in a cosine.
+    targets = {"looks": expected(looks), "person": expected(teacher.metric.fuse(looks))}
+    return {"neutral_map": neutral, "face_map": other, **targets}
+
+
+def _perhaps_mirrored(pair: Sample, rng: Generator) -> Sample:
+    names = [name for name in ("neutral_map", "face_map") if rng.random() < 0.5]
+    return pair | {name: FaceMap(pair[name]).mirrored().channels for name in names}
