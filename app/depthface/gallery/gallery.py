@@ -198,11 +198,15 @@ class Gallery:
             return _ids(db.execute("SELECT id FROM views WHERE person_id = ? ORDER BY id", (int(person_id),)))
 
     def view(self, view_id: int) -> View:
+        if found := self.views([view_id]):
+            return found[view_id]
+        raise DepthfaceError("That view has just been removed from the gallery. Try again.")
+
+    def views(self, view_ids: Collection[int]) -> dict[int, View]:
+        """By id, those that are still there."""
         with self.store.reading() as db:
-            crop = db.execute("SELECT geometry, depth_png FROM crops WHERE view_id = ?", (int(view_id),)).get
-        if crop is None:
-            raise DepthfaceError("That view has just been removed from the gallery. Try again.")
-        return crops.unpack(*crop)
+            rows = db.execute(f"SELECT * FROM crops WHERE view_id IN ({_listed(view_ids)})").fetchall()
+        return {view_id: crops.unpack(*crop) for view_id, *crop in rows}
 
     def remove_view(self, view_id: int) -> None:
         """A person whose last view goes stays listed, and is not named until views are added."""
@@ -262,11 +266,13 @@ def _packed(vectors: Floats, count: int) -> list[bytes]:
     return [vector.tobytes() for vector in vectors]
 
 
+def _listed(ids: Collection[int]) -> str:
+    return ",".join(str(int(each)) for each in ids)
+
+
 def _among(person_ids: Collection[int] | None) -> str:
     """A further condition on views."""
-    return (
-        "" if person_ids is None else f"AND person_id IN ({','.join(str(int(each)) for each in person_ids)})"
-    )
+    return "" if person_ids is None else f"AND person_id IN ({_listed(person_ids)})"
 
 
 def _ids(rows: Iterable[tuple[int]]) -> list[int]:

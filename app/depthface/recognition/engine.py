@@ -16,6 +16,8 @@ from depthface.recognition.strictness import Strictness
 
 # Re-embedded views are saved this many at a time, so an interruption costs a second at most.
 _SAVED_TOGETHER = 200
+# So many people's views are in memory at once, until they are fused into templates.
+_READ_TOGETHER = 100
 
 
 class Engine:
@@ -39,6 +41,7 @@ class Engine:
         self._judge = Judge(nobody, Strictness.BALANCED, model, stills=stills)
         self._progress = progress or (lambda _done, _total: None)
         self._revision: Hashable = object()
+        self._view_marks: dict[int, str] = {}
         self._follow_gallery()
 
     @property
@@ -61,35 +64,53 @@ class Engine:
 
     def closest_view(self, face: Face, person_id: int) -> int:
         """The id of the person's enrolled view that is most like the face."""
-        view_ids = self.gallery.view_ids(person_id)
-        if face.embedding is None or not view_ids:
+        stored = self._embed_stored(self.gallery.view_ids(person_id))
+        if face.embedding is None or not stored:
             raise DepthfaceError(
                 "There is no view to compare: the face is unusable, or the person was removed."
             )
-        scores = self.model.metric.likeness(face.embedding, self._embed_stored(view_ids))
-        return view_ids[int(scores.argmax())]
+        scores = self.model.metric.likeness(face.embedding, np.stack([*stored.values()]))
+        return list(stored)[scores.argmax()]
 
     def _follow_gallery(self) -> None:
-        revision = self.gallery.revision
-        if revision == self._revision:
-            return
-        self._embed_stale_views()
+        if self.gallery.revision != self._revision:
+            while stale := self._catch_up():
+                self._embed_again(stale)
+
+    def _catch_up(self) -> list[int]:
+        """Reads what has changed, or else returns the views that need embedding first."""
+        gallery, model = self.gallery, self.model.id
         # Read before the people are, so that a change in between is picked up by the next frame.
-        revision = self.gallery.revision
-        names = {person.id: person.name for person in self.gallery.people()}
-        _, person_ids, vectors = self.gallery.embeddings(self.model.id)
-        listed = np.isin(person_ids, list(names))
-        self._judge.roster = Roster(person_ids[listed], names, vectors[listed], self.model.metric)
-        self._judge.strictness = Strictness(self.gallery.strictness)
-        self._revision = revision
+        revision = gallery.revision
+        with gallery.store.reading():
+            names, marks = gallery.census()
+            changed = [
+                person_id for person_id, mark in marks.items() if mark != self._view_marks.get(person_id)
+            ]
+            if stale := gallery.unembedded(model, changed):
+                return stale
+            batches = (
+                gallery.embeddings(model, changed[start : start + _READ_TOGETHER])
+                for start in range(0, len(changed), _READ_TOGETHER)
+            )
+            outdated = {*changed, *self._view_marks.keys() - marks.keys()}
+            self._judge.roster = self._judge.roster.revised(names, outdated, batches)
+            self._judge.strictness = Strictness(gallery.strictness)
+        self._revision, self._view_marks = revision, marks
+        return []
 
-    def _embed_stale_views(self) -> None:
-        while stale := self.gallery.unembedded(self.model.id):
-            for done in range(0, len(stale), _SAVED_TOGETHER):
-                self._progress(done, len(stale))
-                view_ids = stale[done : done + _SAVED_TOGETHER]
-                self.gallery.save_embeddings(self.model.id, view_ids, self._embed_stored(view_ids))
-            self._progress(len(stale), len(stale))
+    def _embed_again(self, stale: list[int]) -> None:
+        for done in range(0, len(stale), _SAVED_TOGETHER):
+            self._progress(done, len(stale))
+            embeddings = self._embed_stored(stale[done : done + _SAVED_TOGETHER])
+            if embeddings:
+                self.gallery.save_embeddings(
+                    self.model.id, list(embeddings), np.stack([*embeddings.values()])
+                )
+        self._progress(len(stale), len(stale))
 
-    def _embed_stored(self, view_ids: list[int]) -> Floats:
-        return np.stack([self.model.embed_stored(self.gallery.view(view_id)) for view_id in view_ids])
+    def _embed_stored(self, view_ids: list[int]) -> dict[int, Floats]:
+        """By id. Views that were removed meanwhile are passed over."""
+        return {
+            view_id: self.model.embed_stored(view) for view_id, view in self.gallery.views(view_ids).items()
+        }
