@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from numpy.random import Generator
+from numpy.typing import NDArray
 from torch import Tensor
 
 from depthface.frame import Floats, Vector
@@ -46,6 +47,19 @@ class Look:
             scale=rng.normal(1, 0.005, 3),
             seed=int(rng.integers(2**31)),
         )
+
+
+@dataclass(frozen=True, eq=False)
+class BareFace:
+    """`mean` is (3, V). `basis` is (K, 3, V): offsets for a person's code, and then for an expression."""
+
+    mean: Floats
+    basis: Floats
+    triangles: NDArray[np.int32]
+
+    def vertices(self, weights: Vector) -> Floats:
+        shaped: Floats = self.mean + np.tensordot(weights.astype(np.float32), self.basis, 1)
+        return shaped
 
 
 class Heads:
@@ -145,6 +159,14 @@ class Heads:
         patchy = torch.sigmoid(1.7 * strands)
         dark = patchy < (hair > 0.5) * trait("dark_hair") + self._behind_lenses * trait("dark_lenses")
         return vertices * self._tensor(np.stack([look.scale for look in looks]))[..., None], dark
+
+    def bare_face(self, radius_mm: float) -> "BareFace":
+        """The linear part of the model, near the nose: no hair, and no change from day to day."""
+        mean = self._mean.cpu().numpy()
+        near = np.linalg.norm(mean, axis=0) < radius_mm
+        triangles = (np.cumsum(near, dtype=np.int32) - 1)[self.triangles[near[self.triangles].all(axis=1)]]
+        basis = self._basis.cpu().numpy().reshape(len(self._basis), 3, -1)
+        return BareFace(mean[:, near], np.ascontiguousarray(basis[:, :, near]), triangles)
 
     def _tensor(self, values: Floats | Vector) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(values, np.float32)).to(self.device)

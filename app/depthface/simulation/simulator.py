@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from depthface.face.raster import EMPTY, draw_mesh
+from depthface.face.raster import EMPTY
 from depthface.frame import Camera, Floats, Frame, Vector
 from depthface.pose import Pose
+from depthface.scans.drawing import draw
 from depthface.simulation import props
 from depthface.simulation.head_model import HeadModel
 from depthface.simulation.heads import Heads, Look
@@ -18,7 +18,6 @@ from depthface.simulation.meshes import Mesh
 from depthface.simulation.sensor import Kinect, SensorNoise
 
 _NECK_MM = np.array([0.0, 90.0, 120.0])
-_CLIP_MM = 150.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,14 +111,3 @@ class Simulator:
         turns = vertices.new_tensor(np.stack([actor.pose.turn for actor in actors]))
         noses = vertices.new_tensor(np.stack([actor.pose.nose_mm for actor in actors]))
         return list((torch.baddbmm(noses[..., None], turns, vertices) * ~dark[:, None]).cpu().numpy())
-
-
-def draw(canvas: Floats, camera: Camera, vertices_mm: Floats | Vector, triangles: NDArray[np.int32]) -> None:
-    """Draw a mesh with vertices (3, V). The canvas holds −1/z, which is linear across a triangle."""
-    x, y, z = vertices_mm
-    nearness = 1 / np.maximum(z, _CLIP_MM)
-    projected = np.empty((len(z), 3), np.float32)
-    projected[:, 0] = camera.cx + camera.fx * x * nearness
-    projected[:, 1] = camera.cy + camera.fy * y * nearness
-    projected[:, 2] = np.where(z > _CLIP_MM, -nearness, EMPTY)
-    draw_mesh(canvas, projected, triangles)

@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 from depthface.frame import Frame
@@ -12,6 +14,8 @@ class Source(ABC):
 
     name: str
     simulated: bool = False
+    # Each frame is a picture of its own, and may be of someone else.
+    stills: bool = False
     # What was assumed in opening it, for the user to read.
     notes: tuple[str, ...] = ()
 
@@ -31,8 +35,18 @@ class Source(ABC):
 class Recording(Source):
     """Stored frames, at least one, read on demand in any order. The first is at time 0."""
 
-    # The stem of each frame's file, where frames are files.
-    labels: Sequence[str] | None = None
+    path: Path
+    # Each frame's file, where frames are files that can be opened alone.
+    files: Sequence[Path] | None = None
+
+    @cached_property
+    def labels(self) -> Sequence[str] | None:
+        """The stem of each frame's file."""
+        return None if self.files is None else [file.stem for file in self.files]
+
+    def place_of(self, index: int) -> tuple[Path, int]:
+        """The least that has to be opened to read a frame again, and the frame's index in it."""
+        return (self.path, index) if self.files is None else (self.files[index], 0)
 
     @abstractmethod
     def __len__(self) -> int: ...

@@ -25,7 +25,7 @@ class BiwiSequence(StoredRecording):
             description = replace(description, camera=_read_camera(folder))
         rows, columns = self._read(0).shape
         super().__init__(path, len(files), (rows, columns), replace(description, mm_per_unit=1.0), options)
-        self.labels = [file.stem for file in files]
+        self.files = files
 
     def _read(self, index: int) -> Image:
         """A width and a height, then runs: a count of zeros, a count of values, the values."""

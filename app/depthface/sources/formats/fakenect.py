@@ -30,7 +30,7 @@ class FakenectDump(StoredRecording):
         if own and not description.camera:
             description = replace(description, camera=own.camera)
         super().__init__(path, len(files), KINECT_V1_SHAPE, description, options)
-        self.labels = [file.stem for file in self._files]
+        self.files = self._files
 
     def _read(self, index: int) -> Image:
         file = self._files[index]

@@ -42,7 +42,7 @@ class ImageFiles(StoredRecording):
         shape = _common_shape({file: depth[file] for file in self._files})
 
         super().__init__(path, len(self._files), shape, describe_folder(files[0].parent), options)
-        self.labels = [file.stem for file in self._files]
+        self.files = self._files
         if left_out := sorted(headers.keys() - set(self._files)):
             self.notes += (
                 f"Left out, as not depth frames: {len(left_out)} of the images, such as {left_out[0].name}.",

@@ -1,0 +1,109 @@
+"""Lock3DFace: Kinect V2 videos of 509 people."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from depthface.datasets.capture import Capture, Dataset
+from depthface.datasets.layout import Layout
+from depthface.datasets.protocols import by_name, divide_people, first_of_each, protocol
+from depthface.errors import DepthfaceError
+from depthface.frame import KINECT_V2, KINECT_V2_SHAPE, Frame, Vector
+from depthface.sources import ReadOptions, open_recording
+from depthface.sources.calibration import Calibration, FrameMaker
+from depthface.sources.formats.naming import files_in_order
+from depthface.sources.formats.stored import reading
+
+_SUBSETS = ("NU", "FE", "PS", "OC", "TM")
+_VIDEO = rf"(?P<video>(?P<person>\d+)_Kinect_(?P<subset>{'|'.join(_SUBSETS)})_\d+)"
+_LAYOUT = Layout(
+    "Lock3DFace",
+    rf"(?P<later>TM/(\d+/)?)?{_VIDEO}DEPTH(\.RAW)?",
+    "001_Kinect_NU_1DEPTH/01.png or 001_Kinect_NU_1DEPTH.RAW",
+)
+_LABELS = Layout("Lock3DFace's labels", rf"(?P<later>TM/(\d+/)?)?{_VIDEO}INFRARED\.txt", "")
+_FRAMES_A_VIDEO = 6
+_TRAINING_SHARE = 340 / 509
+_FRAME_BYTES = 2 * KINECT_V2_SHAPE[0] * KINECT_V2_SHAPE[1]
+_NOSE_PATCH_PX = 3
+_NO_LATER_SESSION = "There is no TM subset. Put the second session's videos into a folder named TM."
+
+
+@dataclass(frozen=True)
+class VideoFrame(Capture):
+    """`path` is a PNG, or a raw video whose frame `index` is meant. Kinect's SDK stores both mirrored."""
+
+    path: Path
+    index: int | None
+    landmarks: Path | None
+
+    def frame(self) -> Frame:
+        if self.index is None:
+            with open_recording(self.path, ReadOptions(mm_per_unit=1, mirrored=True)) as image:
+                return image[0]
+        with reading(self.path, ValueError):
+            raw = np.fromfile(self.path, "<u2", _FRAME_BYTES // 2, offset=self.index * _FRAME_BYTES)
+            depth_mm = raw.reshape(KINECT_V2_SHAPE)
+        return FrameMaker(Calibration(KINECT_V2, mirrored=True), KINECT_V2_SHAPE)(depth_mm, 0.0)
+
+    def nose_mm(self) -> Vector | None:
+        """The third of the five pixels that are labelled for the video. Zeros stand for none."""
+        if self.landmarks is None:
+            return None
+        with reading(self.landmarks):
+            pixels = re.findall(r"x:\s*(\d+)\s+y:\s*(\d+)", self.landmarks.read_text("latin-1"))
+        column, row = map(int, pixels[2]) if len(pixels) > 2 else (0, 0)
+        if min(column, row) < _NOSE_PATCH_PX:
+            return None
+        frame = self.frame()
+        camera, column = frame.camera, frame.depth_mm.shape[1] - 1 - column
+        rows, columns = (slice(at - _NOSE_PATCH_PX, at + _NOSE_PATCH_PX + 1) for at in (row, column))
+        patch = frame.depth_mm[rows, columns]
+        ray = np.array([(column - camera.cx) / camera.fx, (row - camera.cy) / camera.fy, 1.0])
+        return ray * float(np.median(patch[patch > 0])) if patch.any() else None
+
+
+def open_lock3dface(folder: Path) -> Dataset:
+    videos = _LAYOUT.find(folder)
+    labels = {_video_name(name): path for path, name in _LABELS.search(folder)}
+    subsets: dict[str, list[Capture]] = {subset: [] for subset in _SUBSETS}
+    first_videos: dict[str, list[Capture]] = {}
+    for path, name in videos:
+        video, subset = _video_name(name), name["subset"].upper()
+        frames: list[Capture] = [
+            VideoFrame(name["person"], f"{video}/{number}", subset == "NU", file, index, labels.get(video))
+            for number, file, index in _spread_frames(path)
+        ]
+        subsets["TM" if name["later"] else subset] += frames
+        if subset == "NU" and not name["later"]:
+            first_videos.setdefault(name["person"], frames)
+    captures = [capture for each in subsets.values() for capture in each]
+    first = dict.fromkeys(capture for frames in first_videos.values() for capture in frames)
+    others = {subset: [c for c in each if c not in first] for subset, each in subsets.items()}
+    known, unseen = divide_people(captures, _TRAINING_SHARE)
+    return Dataset(
+        "lock3dface",
+        captures,
+        by_name(
+            protocol("I", first_of_each(first), others, first),
+            protocol("II", first_of_each(c for c in unseen if c in first), subsets, known),
+        ),
+        () if subsets["TM"] else (_NO_LATER_SESSION,),
+    )
+
+
+def _video_name(name: re.Match[str]) -> str:
+    return ("TM/" if name["later"] else "") + name["video"]
+
+
+def _spread_frames(video: Path) -> list[tuple[int, Path, int | None]]:
+    """The number, the file and the place in it of six frames at equal intervals."""
+    with reading(video):
+        images = files_in_order(video, [".png"]) if video.is_dir() else None
+        count = video.stat().st_size // _FRAME_BYTES if images is None else len(images)
+    if not count:
+        raise DepthfaceError(f"{video} holds no 512 x 424 depth frames. Unpack it again, or remove it.")
+    numbers = sorted({place * count // _FRAMES_A_VIDEO for place in range(_FRAMES_A_VIDEO)})
+    return [(n, images[n], None) if images else (n, video, n) for n in numbers]

@@ -1,0 +1,85 @@
+"""The files of laser and fringe scanners: `.abs` text and Bosphorus's `.bnt`."""
+
+import gzip
+import re
+import struct
+import zlib
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from depthface.datasets.capture import Capture
+from depthface.frame import Floats, Frame, Vector
+from depthface.scans.drawing import DISTANCE_MM, frame_of_points
+from depthface.sources.formats.stored import reading
+
+# These scanners have y up and z toward themselves. This is half a turn, and so no mirror.
+_TO_CAMERA = np.array([1, -1, -1], np.float32)
+_ABS_HEADER = re.compile(rb"\s*(\d+)\s+rows\s+(\d+)\s+columns\s+pixels[^\n]*\n")
+_BNT_HEADER, _BNT_COUNT = struct.Struct("<HHdH"), struct.Struct("<I")
+
+
+@dataclass(frozen=True)
+class RangeScan(Capture):
+    """A scan, moved to where a Kinect would best see it."""
+
+    path: Path
+
+    def frame(self) -> Frame:
+        return frame_of_points(self.points())
+
+    def points(self) -> Floats:
+        return _placed(self.path)[0].copy()
+
+    def nose_mm(self) -> Vector | None:
+        return _placed(self.path)[1]
+
+
+# A scan's frame, points and nose are asked for one after another, and text is slow to read.
+@lru_cache(maxsize=1)
+def _placed(path: Path) -> tuple[Floats, Vector | None]:
+    with reading(path, ValueError, EOFError, struct.error, zlib.error, gzip.BadGzipFile):
+        points = _read_bnt(path) if path.suffix.lower() == ".bnt" else _read_abs(path)
+        points = points[(np.abs(points) < 1e5).all(axis=1)].astype(np.float32) * _TO_CAMERA
+        if not len(points):
+            raise ValueError("it holds no points")
+    label = _read_nose(path.with_suffix(".lm3"))
+    middle = np.median(points, axis=0) if label is None else label * _TO_CAMERA
+    ahead = np.array([0.0, 0.0, DISTANCE_MM])
+    return points + (ahead - middle).astype(np.float32), None if label is None else ahead
+
+
+def _read_abs(path: Path) -> Vector:
+    """Three lines of header, then all the flags, all x, all y and all z."""
+    data = gzip.decompress(path.read_bytes()) if path.suffix.lower() == ".gz" else path.read_bytes()
+    if not (header := _ABS_HEADER.match(data)):
+        raise ValueError("it does not start with its rows, columns and `pixels (flag X Y Z):`")
+    count = int(header[1]) * int(header[2])
+    numbers = np.fromstring(data[header.end() :], sep=" ")
+    if len(numbers) != 4 * count:
+        raise ValueError(f"it has {len(numbers):,} of its {4 * count:,} numbers")
+    points: Vector = numbers[count:].reshape(3, count).T[numbers[:count] == 1]
+    return points
+
+
+def _read_bnt(path: Path) -> Vector:
+    """Rows, columns, the background's z, a name, and the planes x, y, z, u and v."""
+    data = path.read_bytes()
+    rows, columns, background, name_length = _BNT_HEADER.unpack_from(data)
+    start = _BNT_HEADER.size + name_length
+    (count,) = _BNT_COUNT.unpack_from(data, start)
+    if count != 5 * rows * columns:
+        raise ValueError(f"{count:,} numbers are not five planes of {columns} x {rows}")
+    points = np.frombuffer(data, "<f8", count, start + _BNT_COUNT.size).reshape(5, -1)[:3].T
+    return points[points[:, 2] != background]
+
+
+def _read_nose(path: Path) -> Vector | None:
+    """In a `.lm3` file, each landmark is a line with its name and a line with x, y and z."""
+    if not path.is_file():
+        return None
+    with reading(path, ValueError):
+        found = re.search(r"^Nose tip\s*\n(.*)", path.read_text("latin-1"), re.MULTILINE | re.IGNORECASE)
+        return np.asarray_chkfinite(found[1].split(), np.float64).reshape(3) if found else None

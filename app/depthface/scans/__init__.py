@@ -1,0 +1,1 @@
+"""Point clouds and meshes, turned into the one frame type."""

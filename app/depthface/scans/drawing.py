@@ -1,0 +1,134 @@
+"""What a depth camera at the origin would see of points or a mesh in its axes."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from depthface.face.compiled import compiled
+from depthface.face.raster import EMPTY, draw_mesh
+from depthface.frame import Camera, Depth, Floats, Frame, Vector
+
+Triangles = NDArray[np.int32]
+
+# Sees a little more than either Kinect does.
+CAMERA, SHAPE = Camera(500.0, 500.0, 359.5, 299.5), (600, 720)
+# A face is drawn from here, at 1.4 mm a pixel.
+DISTANCE_MM = 700.0
+
+_CLIP_MM = 150.0
+_CELL_PX = 12
+# A point further than this behind its neighbors belongs to another surface.
+_CELL_DEPTH_MM, _SURFACE_MM = 60.0, 14.0
+# How far a point counts, in spacings between points.
+_REACH, _LEAST_REACH_PX, _MOST_REACH_PX = 1.6, 1.3, 10.0
+# A pixel lies beyond the outline if the middle of its points is further off than this share of their reach.
+_OFF_CENTER = 0.5
+
+
+def frame_of_points(points_mm: Floats | Vector, triangles: Triangles | None = None) -> Frame:
+    """The frame of points (N, 3), or of the mesh that `triangles` make of them."""
+    if triangles is None:
+        return Frame(_join(_project(points_mm)), CAMERA)
+    canvas = np.full(SHAPE, EMPTY)
+    draw(canvas, CAMERA, points_mm.T, triangles)
+    return Frame(np.rint(-1 / canvas).clip(0, 65535).astype(np.uint16), CAMERA)
+
+
+def draw(canvas: Floats, camera: Camera, vertices_mm: Floats | Vector, triangles: Triangles) -> None:
+    """Draw a mesh with vertices (3, V). The canvas holds −1/z, which is linear across a triangle."""
+    x, y, z = vertices_mm
+    nearness = 1 / np.maximum(z, _CLIP_MM)
+    projected = np.empty((len(z), 3), np.float32)
+    projected[:, 0] = camera.cx + camera.fx * x * nearness
+    projected[:, 1] = camera.cy + camera.fy * y * nearness
+    projected[:, 2] = np.where(z > _CLIP_MM, -nearness, EMPTY)
+    draw_mesh(canvas, projected, triangles)
+
+
+def spacing_mm(points_mm: Floats | Vector) -> float:
+    """The usual distance between neighbors on the surface that the camera sees."""
+    seen = _project(points_mm)
+    return _spacing_px(seen) * float(np.median(seen[2])) / CAMERA.fx if seen.size else math.inf
+
+
+def _project(points_mm: Floats | Vector) -> Floats:
+    """(3, N): the column, row and depth of each point that is in view."""
+    x, y, z = points_mm.T.astype(np.float32, copy=False)
+    scale = CAMERA.fx / np.maximum(z, _CLIP_MM)
+    columns, rows = CAMERA.cx + x * scale, CAMERA.cy + y * scale
+    seen = (z > _CLIP_MM) & (z < 60_000) & (abs(x * scale) < CAMERA.cx) & (abs(y * scale) < CAMERA.cy)
+    return np.stack([columns[seen], rows[seen], z[seen]])
+
+
+def _spacing_px(seen: Floats) -> float:
+    counts = _front_counts(seen, *SHAPE)
+    return _CELL_PX / math.sqrt(np.median(counts[counts > 0]))
+
+
+def _join(seen: Floats) -> Depth:
+    """A surface through the points. Only the part of the frame that they fill is worked on."""
+    depth_mm = np.zeros(SHAPE, np.uint16)
+    if seen.size:
+        reach_px = min(max(_REACH * _spacing_px(seen), _LEAST_REACH_PX), _MOST_REACH_PX)
+        left, top = (int(axis.min()) for axis in seen[:2])
+        right, bottom = (int(axis.max()) + 2 for axis in seen[:2])
+        seen -= np.array([[left], [top], [0]], np.float32)
+        _fit_planes(depth_mm[top:bottom, left:right], seen, np.float32(reach_px))
+    return depth_mm
+
+
+@compiled
+def _front_counts(seen: Floats, rows: int, columns: int) -> NDArray[np.int32]:
+    """How many points of the nearest surface lie in each cell of the frame."""
+    shape = rows // _CELL_PX + 1, columns // _CELL_PX + 1
+    front, counts = np.full(shape, EMPTY), np.zeros(shape, np.int32)
+    for counting in (False, True):
+        for i in range(seen.shape[1]):
+            cell = int(seen[1, i]) // _CELL_PX, int(seen[0, i]) // _CELL_PX
+            front[cell] = min(front[cell], seen[2, i])
+            counts[cell] += counting and seen[2, i] < front[cell] + _CELL_DEPTH_MM
+    return counts
+
+
+@compiled
+def _fit_planes(depth_mm: Depth, seen: Floats, reach: np.float32) -> None:
+    """Give each pixel the depth of the plane through the nearest surface's points around it.
+
+    A plain mean would be pulled up or down a slope wherever the points lie unevenly.
+    """
+    rows, columns = depth_mm.shape
+    front, sums = np.full((rows, columns), EMPTY), np.zeros((rows, columns, 9), np.float32)
+    one, scale = np.float32(1), np.float32(1) / reach
+    for summing in (False, True):
+        for i in range(seen.shape[1]):
+            u, v, z = seen[0, i], seen[1, i], seen[2, i]
+            for row in range(max(math.ceil(v - reach), 0), min(int(v + reach) + 1, rows)):
+                for column in range(max(math.ceil(u - reach), 0), min(int(u + reach) + 1, columns)):
+                    x, y = (u - np.float32(column)) * scale, (v - np.float32(row)) * scale
+                    closeness, behind = one - x * x - y * y, z - front[row, column]
+                    if closeness <= 0:
+                        continue
+                    if not summing:
+                        # The rim of a point's reach would hide too much of what is behind an outline.
+                        if closeness > 0.3:
+                            front[row, column] = min(front[row, column], z)
+                    elif abs(behind) < _SURFACE_MM + 2 * reach:
+                        weight = closeness * closeness * closeness * closeness
+                        for term, value in enumerate(
+                            (one, x, y, behind, x * x, x * y, y * y, x * behind, y * behind)
+                        ):
+                            sums[row, column, term] += weight * value
+    for row in range(rows):
+        for column in range(columns):
+            total = sums[row, column]
+            if total[0] <= 0:
+                continue
+            x, y, behind = total[1] / total[0], total[2] / total[0], total[3] / total[0]
+            if x * x + y * y < _OFF_CENTER**2:
+                # The small addition keeps the plane level along a line in which the points say nothing.
+                xx, yy = total[4] / total[0] - x * x + 2e-3, total[6] / total[0] - y * y + 2e-3
+                xy = total[5] / total[0] - x * y
+                xz, yz = total[7] / total[0] - x * behind, total[8] / total[0] - y * behind
+                rise = (x * (xz * yy - yz * xy) + y * (yz * xx - xz * xy)) / (xx * yy - xy * xy)
+                depth_mm[row, column] = round(front[row, column] + behind - rise)
