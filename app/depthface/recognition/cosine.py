@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from depthface.frame import Floats
 from depthface.recognition.metric import Metric
 
-# The log odds between LMFNet's mean likeness of one person and of two. The rules for a name suit that scale.
-_GAP = 3.4
+# Puts two people's likeness about where LMFNet has it, which is the scale that the rules for a name suit.
+_SPREADS_TO_EVEN, _LOG_ODDS_A_SPREAD = 4.0, 0.85
 _MOST_FITTED = 2000
 
 
@@ -23,16 +23,12 @@ class Cosine(Metric):
 
     @classmethod
     def fitted(cls, embeddings: Floats, people: ArrayLike) -> "Cosine":
-        """For looks (N, D) of these people. Without looks of one person and of two, the defaults."""
+        """For looks (N, D) of these people. With fewer than two people, the defaults."""
         units, people = _unit(embeddings[:_MOST_FITTED]), np.asarray(people)[:_MOST_FITTED]
-        first, second = np.triu_indices(len(units), 1)
-        stretched, is_one = _stretch(units @ units.T)[first, second], people[first] == people[second]
-        one, two = stretched[is_one], stretched[~is_one]
-        if not len(one) or not len(two) or not one.mean() > two.mean():
+        strangers = _stretch(units @ units.T)[people[:, None] != people]
+        if not len(strangers) or not (spread := float(strangers.std())) > 0:
             return cls()
-        share = (two.std() + 1e-6) / (one.std() + two.std() + 2e-6)
-        gap = float(one.mean() - two.mean())
-        return cls(float(np.tanh(two.mean() + share * gap)), _GAP / gap)
+        return cls(float(np.tanh(strangers.mean() + _SPREADS_TO_EVEN * spread)), _LOG_ODDS_A_SPREAD / spread)
 
     def fuse_groups(self, embeddings: Floats, starts: NDArray[np.intp]) -> Floats:
         """The mean, in which the longer and surer embeddings count for more."""

@@ -10,7 +10,7 @@ from torch.nn import functional
 from depthface.recognition.model import load_model
 from depthface.simulation.simulator import Simulator
 from depthface.training.aligner_net import AlignerNet
-from depthface.training.export import export
+from depthface.training.quantize import export_quantized
 from depthface.training.samples import Sample, alignment_samples
 from depthface.training.task import Batch, Recipe, Task
 
@@ -41,6 +41,4 @@ class AlignmentTask(Task):
         }
 
     def export(self, card: dict[str, Any], path: Path) -> None:
-        export(
-            self.network, {"face_map": self.blank_map()}, ["step", "face_logit", "cover_logit"], card, path
-        )
+        export_quantized(self, ["step", "face_logit", "cover_logit"], card, path)

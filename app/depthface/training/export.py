@@ -20,6 +20,10 @@ _SMALLEST_HALVED = 1024
 def export(
     module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], card: dict[str, Any], path: Path
 ) -> None:
+    save(to_onnx(module, inputs, outputs), card, path)
+
+
+def to_onnx(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str]) -> onnx.ModelProto:
     # The exporter talks of packages and deprecations that have no bearing on these networks.
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
@@ -31,7 +35,10 @@ def export(
             verbose=False,
         )
     assert program is not None
-    model = program.model_proto
+    return program.model_proto
+
+
+def save(model: onnx.ModelProto, card: dict[str, Any], path: Path) -> None:
     _store_weights_as_halves(model.graph)
     # The exporter notes each node's source file, with its path on the machine that trained.
     for part in (

@@ -12,9 +12,12 @@ from depthface.simulation.simulator import Simulator
 from depthface.training.export import export
 from depthface.training.grad_cam import trace_grad_cam
 from depthface.training.lmfnet import SLIM, LMFNetShape
+from depthface.training.quantize import export_quantized
 from depthface.training.recognizer_net import TRAITS, RecognizerNet
 from depthface.training.samples import Sample, recognition_samples
 from depthface.training.task import Batch, Recipe, Task
+
+_NATS_A_LOGIT = 10.0
 
 
 class RecognitionTask(Task):
@@ -22,6 +25,7 @@ class RecognitionTask(Task):
 
     network: RecognizerNet
     role = "recognizer"
+    match_weight = _NATS_A_LOGIT
 
     def __init__(self, simulator: Simulator, recipe: Recipe, shape: LMFNetShape = SLIM) -> None:
         super().__init__(recipe)
@@ -46,14 +50,22 @@ class RecognitionTask(Task):
         # Counted from knowing nothing, this is minus the nats that a frame tells about its person.
         return {"nats": TRAITS * (surprise - 0.5)}
 
+    def match(self, first_maps: Tensor, second_maps: Tensor) -> Tensor:
+        """The likelihood ratio of one person to two. Being surer is no way to raise it."""
+        traits, variances = self.network(torch.cat([first_maps, second_maps]))
+        (first, second), (first_noise, second_noise) = traits.chunk(2), variances.detach().chunk(2)
+        squares, same = (first[:, None] - second).square(), first_noise[:, None] + second_noise
+        nats = (torch.log1p(2 / same) - squares * (1 / same - 1 / (same + 2))).sum(2) / 2
+        logits: Tensor = nats / _NATS_A_LOGIT
+        return logits
+
     def card(self) -> dict[str, Any]:
         card = super().card()
         return card | {"input": card["input"] | {"size": self.network.size}}
 
     def export(self, card: dict[str, Any], path: Path) -> None:
-        inputs = {"face_map": self.blank_map(self.network.size)}
-        export(self.network, inputs, ["traits", "variances"], card, path)
-        inputs["template"] = torch.zeros(1, TRAITS)
+        export_quantized(self, ["traits", "variances"], card, path)
+        inputs = {"face_map": self.blank_map(self.network.size), "template": torch.zeros(1, TRAITS)}
         grad_cam = trace_grad_cam(self.network, **inputs)
         export(
             grad_cam,

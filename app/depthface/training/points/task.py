@@ -53,10 +53,12 @@ class FrontalTask(Task):
             "mixed": 0.2 * (mixed - person).square().sum(1).mean(),
         }
 
+    @torch.no_grad()
+    def card(self) -> dict[str, Any]:
+        embeddings = torch.cat([self.network(some) for some in self._unseen_maps(3).split(64)]).numpy()
+        return super().card() | {"cosine": asdict(Cosine.fitted(embeddings, np.arange(len(embeddings)) // 2))}
+
     def export(self, card: dict[str, Any], path: Path) -> None:
-        with torch.no_grad():
-            embeddings = torch.cat([self.network(some) for some in self._unseen_maps(3).split(64)]).numpy()
-        card = card | {"cosine": asdict(Cosine.fitted(embeddings, np.arange(len(embeddings)) // 2))}
         inputs = {"face_map": self.blank_map()}
         export(self.network, inputs, ["embedding"], card, path)
         inputs["template"] = torch.zeros(1, self.network.width)
