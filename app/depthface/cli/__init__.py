@@ -11,6 +11,7 @@ from depthface.cli import (
     doctor,
     enroll,
     evaluate,
+    experiment,
     forget,
     history,
     identify,
@@ -46,6 +47,7 @@ _COMMANDS = (
     evaluate,
     simulate,
     train,
+    experiment,
 )
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.

@@ -39,8 +39,10 @@ def add_simulator_options(parser: argparse.ArgumentParser) -> None:
 
 
 def device_of(args: argparse.Namespace) -> str:
-    if not all(map(find_spec, ("torch", "lightning", "pooch"))):
-        raise DepthfaceError(f"`{args.command}` needs PyTorch. In the checkout, run: pip install '.[train]'")
+    if not all(map(find_spec, ("torch", "lightning", "pooch", "pytorchcv", "sklearn"))):
+        raise DepthfaceError(
+            f"`{args.command}` needs PyTorch and more. In the checkout, run: pip install '.[train]'"
+        )
     import torch
 
     if args.device == "cuda" and not torch.cuda.is_available():

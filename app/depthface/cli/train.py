@@ -5,25 +5,38 @@ from pathlib import Path
 
 from depthface.assets import WEIGHTS
 from depthface.cli.gallery_options import Commands
-from depthface.cli.simulator_options import add_simulator_options, device_of, start_simulator, within
+from depthface.cli.simulator_options import within
 from depthface.cli.terminal import tell
+from depthface.cli.training_options import add_training_options, machine_of, open_data, simulator_for
+
+NETWORKS = (
+    *("lmfnet", "3drecnet", "aligner", "lmfnet-large"),
+    *("lmfnet-paper", "led3d", "vgg-16", "resnet-34", "inception-v2", "mobilenet-v2"),
+    *("3drecnet-paper", "kpconv", "pointnet", "pointnet2"),
+)
 
 
 def add_parser(commands: Commands) -> None:
     parser = commands.add_parser(
         "train",
-        help="train a network on simulated people",
-        description="Train a network on simulated people. The same command again resumes an interrupted run.",
+        help="train a network on simulated people, or on real ones",
+        description="Train a network. The same command again resumes an interrupted run.",
     )
-    parser.add_argument("network", choices=("lmfnet", "lmfnet-paper", "aligner"))
-    parser.add_argument("--out", type=Path, default=Path("runs"), metavar="FOLDER", help="default: runs")
-    parser.add_argument("--steps", type=within(int, 1), default=10_000, metavar="N", help="default: 10000")
-    parser.add_argument("--batch", type=within(int, 2, 65_536), default=64, metavar="N", help="default: 64")
+    parser.add_argument("network", choices=NETWORKS, metavar="NETWORK", help=", ".join(NETWORKS))
+    parser.add_argument(
+        "--steps",
+        type=within(int, 1),
+        metavar="N",
+        help="default: 10000, 500 to fine-tune with --data, or the paper's epochs for its networks",
+    )
+    parser.add_argument(
+        "--batch", type=within(int, 2, 65_536), metavar="N", help="default: 64, or the paper's"
+    )
     parser.add_argument(
         "--learning-rate",
         type=within(float, 0, 1),
         metavar="RATE",
-        help="default: 0.0003, or 0.002 from scratch",
+        help="default: 0.0003, 0.0001 with --data, 0.002 from scratch, or the paper's",
     )
     start = parser.add_mutually_exclusive_group()
     start.add_argument(
@@ -33,41 +46,27 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument(
         "--threshold", type=within(float, 0.01, 0.99), help="the likeness that a name needs, for the card"
     )
-    parser.add_argument(
-        "--workers",
-        type=within(int, 0, 256),
-        default=0,
-        metavar="N",
-        help="processes that simulate on the CPU",
-    )
-    parser.add_argument("--compile", action="store_true", help="use torch.compile (needs a C++ compiler)")
-    add_simulator_options(parser)
+    add_training_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
-    device = device_of(args)
-    simulator = start_simulator(args, "cpu" if args.workers else device)
+    machine = machine_of(args)
 
-    from depthface.training.fit import Machine
+    from depthface.training.presets import Wishes, plan
     from depthface.training.run import train
-    from depthface.training.task import Recipe
 
     shipped = WEIGHTS / f"{args.network}.safetensors"
     start = args.start or (shipped if shipped.exists() and not args.from_scratch else None)
-    rate = args.learning_rate if args.learning_rate is not None else 3e-4 if start else 2e-3
-    path = train(
-        args.network,
-        simulator,
-        Recipe(args.steps, args.batch, rate, args.seed, fine_tuning=start is not None),
-        args.out,
-        start=start,
-        threshold=args.threshold,
-        machine=Machine(device, args.workers, args.compile),
-    )
+    wishes = Wishes(args.steps, args.batch, args.learning_rate, args.seed, fine_tuning=start is not None)
+    data = open_data(args.data) if args.data else None
+    task = plan(args.network, wishes, lambda: simulator_for(args, machine), data)
+    path = train(args.network, task, args.out, start=start, threshold=args.threshold, machine=machine)
+    if path is None:
+        return
     print(f"Wrote {path}")
     if args.network != "aligner" and args.threshold is None:
         tell(
-            "It names nobody until it has a threshold. Measure one on real people, "
-            "as docs/training.md says, then repeat this command with --threshold."
+            "It names nobody until it has a threshold. Measure one on real people that it has not learned "
+            f"from, with `depthface evaluate FOLDER --model {path}`. Then repeat this with --threshold."
         )

@@ -12,7 +12,7 @@ from depthface.evaluation.report import Report
 from depthface.evaluation.single_frames import SingleFrames
 from depthface.recognition import Strictness
 
-_PERCENT = FuncFormatter(lambda share, _: f"{share * 100:.4g}%")
+PERCENT = FuncFormatter(lambda share, _: f"{share * 100:.4g}%")
 _MARKERS = dict(zip(Strictness, "^ov", strict=True))
 
 
@@ -42,7 +42,7 @@ def _figure(path: Path, title: str) -> Iterator[Figure]:
     yield figure
     for axes in figure.axes:
         axes.grid(alpha=0.3)
-        axes.yaxis.set_major_formatter(_PERCENT)
+        axes.yaxis.set_major_formatter(PERCENT)
     figure.savefig(path)
 
 
@@ -63,7 +63,7 @@ def _draw_det(axes: Axes, figures: SingleFrames) -> None:
     axes.set_xscale("symlog", linthresh=0.001, linscale=0.4)
     axes.set_yscale("symlog", linthresh=0.001, linscale=0.4)
     axes.set(xlabel="Strangers named", ylabel="Members missed", xlim=(0, 1), ylim=(0, 1))
-    axes.xaxis.set_major_formatter(_PERCENT)
+    axes.xaxis.set_major_formatter(PERCENT)
 
 
 def _draw_by_size(axes: Axes, report: Report, error: str) -> None:

@@ -27,6 +27,11 @@ class Machine:
     workers: int = 0
     compiled: bool = False
 
+    @property
+    def own_device(self) -> str:
+        """Under `torchrun`, each process has a GPU to itself."""
+        return f"cuda:{os.environ.get('LOCAL_RANK', 0)}" if self.device == "cuda" else self.device
+
 
 def is_first_process() -> bool:
     """Of those that `torchrun` started, this is the one that speaks and writes."""

@@ -1,16 +1,17 @@
 """Training samples, simulated on the fly. Each chunk follows from the seed and its number alone."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from depthface.face.aligner import Aligner
 from depthface.face.face_map import HEAD_CENTER_MM, HEAD_RADIUS_MM, draw_face_map
 from depthface.face.raster import EMPTY
 from depthface.frame import Camera, Floats, Frame, Vector
-from depthface.pose import Pose
+from depthface.pose import Pose, View
 from depthface.simulation import props
 from depthface.simulation.heads import Look
 from depthface.simulation.meshes import Mesh, blob
@@ -19,7 +20,7 @@ from depthface.simulation.simulator import Actor, Scene, Simulator, draw
 
 # Scenes in a chunk share a sensor and about a distance, so that their crops are of one size.
 CHUNK = 16
-Sample = dict[str, Floats]
+Sample = dict[str, NDArray[Any]]
 
 _TIPPED_DEG = np.array([55.0, 32.0, 18.0])
 _SLIP = np.array([1.2, 1.2, 1.2, 0.8, 1.1, 0.5])
@@ -52,12 +53,20 @@ def recognition_samples(
     for actor, frame in zip(
         actors, simulator.crops(scenes, centers, HEAD_RADIUS_MM, kinect, rng), strict=True
     ):
-        pose = actor.pose.moved(rng.normal(0, _SLIP) * rng.choice([0.6, 1, 1, 2.2]))
-        face_map = draw_face_map(frame, pose, size)
-        # On real frames a face's lopsidedness comes more from the view than from the person.
-        face_map = face_map.mirrored() if rng.random() < 0.5 else face_map
-        samples.append({"face_map": face_map.channels, "code": _floats(actor.code)})
+        face_map = training_map(View(frame, actor.pose), rng, size)
+        samples.append({"face_map": face_map, "code": _floats(actor.code)})
     return samples
+
+
+def slipped(pose: Pose, rng: Generator) -> Pose:
+    """Off by about as much as the aligner is."""
+    return pose.moved(rng.normal(0, _SLIP) * rng.choice([0.6, 1, 1, 2.2]))
+
+
+def training_map(view: View, rng: Generator, size: int) -> Floats:
+    face_map = draw_face_map(view.frame, slipped(view.pose, rng), size)
+    # On real frames a face's lopsidedness comes more from the view than from the person.
+    return (face_map.mirrored() if rng.random() < 0.5 else face_map).channels
 
 
 def alignment_samples(simulator: Simulator, rng: Generator, earlier: Aligner) -> list[Sample]:

@@ -2,7 +2,7 @@
 
 import itertools
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from lightning import LightningModule
 from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
 from numpy.random import Generator
 from torch import Tensor, nn
+from torch.nn import functional
 from torch.utils.data import DataLoader, IterableDataset, default_collate, get_worker_info
 
 from depthface.face.face_map import SIZE, WIDTH_MM
@@ -22,6 +23,9 @@ Batch = dict[str, Tensor]
 _WARM_UP = 0.04
 _TEST_BATCHES = 30
 HEAD_MODEL_TERMS = "ICT-FaceKit is © 2020 USC Institute for Creative Technologies, under the MIT license."
+REAL_PEOPLE_TERMS = (
+    "It has learned from real faces: their consent and their data set's license bind these weights."
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Task(LightningModule):
     role: str
     # Processes that make batches. `fit` sets it.
     workers = 0
+    # What a loss on `match` is multiplied by, to weigh about as much as the task's own.
+    match_weight = 1.0
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
@@ -55,6 +61,15 @@ class Task(LightningModule):
 
     @abstractmethod
     def export(self, card: dict[str, Any], path: Path) -> None: ...
+
+    def match(self, first_maps: Tensor, second_maps: Tensor) -> Tensor:
+        """For a recognizer, the logits (first, second) of "the same person"."""
+        first, second = functional.normalize(self.network(torch.cat([first_maps, second_maps]))).chunk(2)
+        return 16 * first @ second.T
+
+    def learned(self) -> nn.Module:
+        """What a run's .safetensors holds, and a later run starts from."""
+        return self
 
     def stage(self) -> dict[str, Any]:
         """All that decides what this run learns. A checkpoint is resumed only if it is the same."""
@@ -120,7 +135,14 @@ class Task(LightningModule):
             done = step / self.recipe.steps
             return min(0.02 + done / _WARM_UP, 1) * (1 - done)
 
-        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, rise_then_fall)
+        return self.scheduled(optimizer, rise_then_fall)
+
+    @staticmethod
+    def scheduled(
+        optimizer: torch.optim.Optimizer, share: Callable[[int], float]
+    ) -> OptimizerLRSchedulerConfig:
+        """With the share of the learning rate that each step has."""
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, share)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
 

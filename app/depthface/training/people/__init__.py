@@ -1,0 +1,1 @@
+"""Labelled faces to learn from and to be tested on: simulated, generated, or from a data set."""

@@ -1,0 +1,83 @@
+"""What `depthface train NAME` trains, and how, unless it is told otherwise."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import torch
+
+from depthface.errors import DepthfaceError
+from depthface.face.face_map import SIZE
+from depthface.simulation.simulator import Simulator
+from depthface.training.adapting_task import AdaptingTask
+from depthface.training.alignment_task import AlignmentTask
+from depthface.training.lmfnet import PAPER
+from depthface.training.papers.designs import DESIGNS
+from depthface.training.papers.tasks import task_for
+from depthface.training.people.base import People
+from depthface.training.people.captured import DataSet
+from depthface.training.people.supply import PAPERS_FRAMES, PAPERS_SCANS, TESTING, TRAINING, Crowd, simulate
+from depthface.training.points.task import FrontalTask
+from depthface.training.recognition_task import RecognitionTask
+from depthface.training.task import Recipe, Task
+
+# These learn from people who are simulated afresh, where `DESIGNS` learn from a fixed set.
+TASKS: dict[str, Callable[[Simulator, Recipe], Task]] = {
+    "aligner": AlignmentTask,
+    "lmfnet": RecognitionTask,
+    "3drecnet": FrontalTask,
+    "lmfnet-large": partial(RecognitionTask, shape=PAPER),
+}
+_HELD_OUT = Crowd(16, 6)
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """A recipe in which None leaves the choice to the preset."""
+
+    steps: int | None
+    batch: int | None
+    learning_rate: float | None
+    seed: int
+    fine_tuning: bool
+
+    def or_else(self, steps: int, batch: int, learning_rate: float) -> Recipe:
+        rate = learning_rate if self.learning_rate is None else self.learning_rate
+        return Recipe(self.steps or steps, self.batch or batch, rate, self.seed, self.fine_tuning)
+
+
+def plan(name: str, wishes: Wishes, start_simulator: Callable[[], Simulator], data: DataSet | None) -> Task:
+    torch.manual_seed(wishes.seed)
+    if name in DESIGNS:
+        return _as_in_the_paper(name, wishes, start_simulator, data)
+    if data and name == "aligner":
+        raise DepthfaceError(
+            "The aligner learns from true poses, which only simulated people have. Drop --data."
+        )
+    people = data.training_people() if data else None
+    steps, rate = (10_000, 2e-3) if not wishes.fine_tuning else (500, 1e-4) if people else (10_000, 3e-4)
+    task = TASKS[name](start_simulator(), wishes.or_else(steps, 64, rate))
+    size = task.network.size if isinstance(task, RecognitionTask) else SIZE
+    return AdaptingTask(task, people, size) if people else task
+
+
+def _as_in_the_paper(
+    name: str, wishes: Wishes, start_simulator: Callable[[], Simulator], data: DataSet | None
+) -> Task:
+    design, kind = DESIGNS[name], task_for(DESIGNS[name])
+    people: People
+    held_out: People
+    if data:
+        people, held_out = data.training_people(), data.trial().people
+    else:
+        simulator = start_simulator()
+        source = ("scans", PAPERS_SCANS) if design.kind == "cloud" else ("kinect2", PAPERS_FRAMES)
+        people, held_out = (
+            simulate(simulator, *source, TRAINING),
+            simulate(simulator, "kinect2", _HELD_OUT, TESTING),
+        )
+    batch = wishes.batch or kind.papers_batch
+    recipe = wishes.or_else(kind.papers_steps(people, batch), batch, kind.papers_rate)
+    task = kind(design, people, recipe, papers_optimizer=True)
+    task.held_out = held_out
+    return task
