@@ -1,6 +1,58 @@
-"""Recognize people from a Kinect's depth stream alone."""
+"""Recognize people from a Kinect's depth stream alone. docs/api.md explains the names that are here."""
 
 import os
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 # ONNX Runtime reports its use to Microsoft unless this is set before it loads (see its Privacy.md).
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+# Each name is imported when it is first used, so that a command which needs none starts at once.
+_HOMES = {
+    "Camera": "frame",
+    "DepthfaceError": "errors",
+    "Event": "station",
+    "Face": "recognition",
+    "Frame": "frame",
+    "Gallery": "gallery",
+    "Person": "gallery",
+    "ReadOptions": "sources",
+    "Result": "recognition",
+    "enroll": "api",
+    "identify": "api",
+    "open_source": "sources",
+    "watch": "api",
+}
+__all__ = [
+    "Camera",
+    "DepthfaceError",
+    "Event",
+    "Face",
+    "Frame",
+    "Gallery",
+    "Person",
+    "ReadOptions",
+    "Result",
+    "enroll",
+    "identify",
+    "open_source",
+    "watch",
+]
+
+if TYPE_CHECKING:
+    from depthface.api import enroll, identify, watch
+    from depthface.errors import DepthfaceError
+    from depthface.frame import Camera, Frame
+    from depthface.gallery import Gallery, Person
+    from depthface.recognition import Face, Result
+    from depthface.sources import ReadOptions, open_source
+    from depthface.station import Event
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'depthface' has no attribute {name!r}")
+        return getattr(import_module(f"depthface.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

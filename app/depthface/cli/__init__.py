@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from depthface.cli import (
     backup,
@@ -16,6 +17,7 @@ from depthface.cli import (
     history,
     identify,
     merge,
+    mqtt,
     people,
     record,
     rename,
@@ -24,15 +26,18 @@ from depthface.cli import (
     strictness,
     train,
     unlock,
+    watch,
     window,
 )
 from depthface.cli.terminal import tell
 from depthface.errors import DepthfaceError
+from depthface.first_start import while_compiling
 
 # In the order of the help.
 _COMMANDS = (
     enroll,
     identify,
+    watch,
     people,
     rename,
     merge,
@@ -42,6 +47,7 @@ _COMMANDS = (
     backup,
     restore,
     unlock,
+    mqtt,
     record,
     doctor,
     evaluate,
@@ -49,6 +55,9 @@ _COMMANDS = (
     train,
     experiment,
 )
+
+# The window says so itself.
+_RECOGNIZING = ("enroll", "identify", "watch", "evaluate")
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -61,7 +70,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     args = _parse(sys.argv[1:] if argv is None else argv)
     try:
-        status = args.run(args)
+        with _explaining_a_slow_start(args.command):
+            status = args.run(args)
         print(end="", flush=True)
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -75,6 +85,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         place = f"{error.filename}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}. Check the path, its permissions and the free space.")
     return int(status or 0)
+
+
+def _explaining_a_slow_start(command: str | None) -> AbstractContextManager[None]:
+    """Like a progress bar, this is for a terminal only."""
+    if command in _RECOGNIZING and sys.stderr and sys.stderr.isatty():
+        return while_compiling(tell)
+    return nullcontext()
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:

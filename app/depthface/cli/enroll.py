@@ -35,31 +35,16 @@ def run(args: argparse.Namespace) -> None:
                 in_a_script=f"Enrolling needs consent. Once {name} has agreed, say so with --consent.",
                 declined=f"Nothing was saved. Enroll {name} once they have given their consent.",
             )
-        from depthface.recognition import enroll_from
-        from depthface.sources import Recording
+        from depthface.station import enroll_person
 
         with open_from_args(args) as source:
-            engine = start_engine(gallery, args.model)
-            if live := not isinstance(source, Recording):
-                tell("Stand 0.6 to 1.0 m from the sensor, and follow the hints.")
-            # The demo shows several people. The first is enrolled, and goes through the motions as if live.
-            enrollment = enroll_from(
-                engine, source, guided=live or args.source == "demo", coach=tell if live else None
+            person, warning = enroll_person(
+                start_engine(gallery, args.model), name, source, add=args.add, coach=tell
             )
-        likeness = enrollment.likeness()
-        person = enrollment.save(name, add=args.add)
     if before:
         added = counted(person.view_count - before.view_count, "view")
         print(f"Added {added} to {person.name}, who now has {person.view_count}.")
     else:
         print(f"Enrolled {person.name} with {counted(person.view_count, 'view')}.")
-    if likeness and likeness.person_id != person.id:
-        tell(
-            f"warning: {person.name} looks like {likeness.name}, who is also enrolled, so neither may be "
-            "named. If they are one person, join them with `depthface merge`."
-        )
-    elif before and before.view_count and not likeness:
-        tell(
-            f"warning: the new views do not look like the {person.name} who was enrolled. "
-            "If this is someone else, forget the entry and enroll the two under different names."
-        )
+    if warning:
+        tell(f"warning: {warning}")

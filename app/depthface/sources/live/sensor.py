@@ -16,6 +16,7 @@ from depthface.sources.live import fixes
 from depthface.sources.live.inspection import Finding, usb_faults
 from depthface.sources.live.process import DriverProcess
 from depthface.sources.live.protocol import DriverError, Fault
+from depthface.sources.live.turns import Turns
 from depthface.sources.live.usb import SENSOR_NAMES, attached_sensors
 from depthface.sources.options import NO_OPTIONS, ReadOptions
 
@@ -44,11 +45,14 @@ class Sensor(Source):
     """Opening never blocks: a thread looks for the device, and starts its driver again whenever it ends.
 
     Times count from the first frame, and run on through a loss. Any thread may read or close it.
+    One that `gives_way` lets go of the device for as long as another depthface has a `Sensor` open.
     """
 
     open_now: ClassVar[set["Sensor"]] = set()
 
-    def __init__(self, spec: str = "kinect", options: ReadOptions = NO_OPTIONS) -> None:
+    def __init__(
+        self, spec: str = "kinect", options: ReadOptions = NO_OPTIONS, *, gives_way: bool = False
+    ) -> None:
         if options != NO_OPTIONS:
             self.notes = (
                 "The camera, depth scale and mirroring options are for files. A sensor gives its own.",
@@ -64,6 +68,9 @@ class Sensor(Source):
         # Called from the sensor's own thread, with `problem`, at each loss.
         self.on_loss: Callable[[str], None] = lambda _problem: None
         self.kinds = tuple(SENSOR_NAMES) if spec == "kinect" else (spec,)
+        # Whether it is giving way now.
+        self.lent = False
+        self._turns = Turns(self.kinds, gives_way=gives_way)
         self._newest: Frame | None = None
         self._origin_s: float | None = None
         self._hopeless = False
@@ -91,6 +98,7 @@ class Sensor(Source):
             self._changed.notify_all()
         self._events.put(DriverError(Fault.STOPPED, "closed"))
         self._keeper.join()
+        self._turns.release()
         self.open_now.discard(self)
 
     def _take(self, timeout_s: float, *, give_up: bool) -> Frame | None:
@@ -116,9 +124,12 @@ class Sensor(Source):
     def _keep_running(self) -> None:
         retry_s = _USB_POLL_S
         while not self._closed.is_set():
+            self._wait_for_turn()
             attached, started = self._attached(), time.monotonic()
             # The drivers are asked even when USB shows nothing: a container or a stand-in may hide it.
             endings = {kind: self._run_driver(kind) for kind in attached or self.kinds}
+            if self.lent:
+                continue
             self._explain(endings, self._attached())
             retry_s = (
                 _USB_POLL_S if time.monotonic() - started > _HEALTHY_S else min(retry_s * 2, _LONGEST_RETRY_S)
@@ -127,9 +138,16 @@ class Sensor(Source):
                 if self._closed.wait(_USB_POLL_S) or self._attached() != attached:
                     break
 
+    def _wait_for_turn(self) -> None:
+        while self._turns.must_wait() and not self._closed.is_set():
+            self.lent = True
+            self.problem = self._lost()
+            self._closed.wait(_USB_POLL_S)
+        self.lent = False
+
     def _run_driver(self, kind: str) -> DriverError:
         self._events = SimpleQueue()
-        if self._closed.is_set():
+        if self._closed.is_set() or self.lent:
             return DriverError(Fault.STOPPED, "closed")
         try:
             driver = DriverProcess(kind, self._events.put)
@@ -138,6 +156,9 @@ class Sensor(Source):
         try:
             deadline = time.monotonic() + FIRST_FRAME_S
             while True:
+                if self._turns.must_wait():
+                    self.lent = True
+                    return DriverError(Fault.STOPPED, "lent")
                 try:
                     event = self._events.get(timeout=FRESH_S)
                 except Empty:
@@ -172,6 +193,8 @@ class Sensor(Source):
                 self.on_loss(problem)
 
     def _lost(self) -> str:
+        if self.lent:
+            return f"{self.name}: another depthface is using it. Watching goes on when that one is done."
         return str(Finding(self.name, False, "sensor lost", fixes.PLUG_IN))
 
     def _explain(self, endings: dict[str, DriverError], attached: list[str]) -> None:

@@ -1,0 +1,90 @@
+"""The Python API's three verbs, which do what the commands of the same names do."""
+
+import logging
+import os
+import warnings
+from collections.abc import Callable, Generator, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TypeAlias
+
+from depthface.errors import DepthfaceError
+from depthface.frame import Frame
+from depthface.gallery import Gallery, NameTaken, Person, clean_name
+from depthface.recognition import Engine, Result
+from depthface.recognition.model import DEFAULT_MODEL
+from depthface.sources import Source, open_source
+from depthface.station import Event, enroll_person, events_of, results_of
+
+# "kinect", "kinect1", "kinect2", "demo" or a path; a source that is open; or frames of your own.
+Frames: TypeAlias = str | os.PathLike[str] | Iterable[Frame]
+
+_log = logging.getLogger("depthface")
+
+
+def enroll(
+    gallery: Gallery,
+    name: str,
+    source: Frames,
+    *,
+    consent: bool = False,
+    add: bool = False,
+    model: str = DEFAULT_MODEL,
+    coach: Callable[[str], None] | None = None,
+) -> Person:
+    """Save the face of the one person in view. `consent=True` is your word that they have agreed.
+
+    A name that is taken needs `add`. At a sensor, `coach` is given each hint for the person.
+    A likeness to someone else who is enrolled is a `UserWarning`.
+    """
+    name = clean_name(name)
+    # Not any true value: the "no" that someone typed is one.
+    if consent is not True:
+        raise DepthfaceError(f"Enrolling needs consent. Once {name} has agreed, say so with consent=True.")
+    if (namesake := gallery.find(name)) and not add:
+        raise NameTaken(
+            namesake.name, "Use add=True for more views of them, or another name for someone else."
+        )
+    with _opened(source) as frames:
+        person, doubt = enroll_person(Engine(gallery, model=model), name, frames, add=add, coach=coach)
+    if doubt:
+        warnings.warn(doubt, stacklevel=2)
+    return person
+
+
+def identify(
+    gallery: Gallery, source: Frames, *, stills: bool = False, model: str = DEFAULT_MODEL
+) -> Generator[Result, None, None]:
+    """A result for every frame of a recording, or for a sensor's newest. It fails if a sensor stays away.
+
+    With `stills`, each frame is taken alone, with no tracking and no earlier evidence.
+    """
+    with _opened(source) as frames:
+        stills = stills or (isinstance(frames, Source) and frames.stills)
+        yield from results_of(Engine(gallery, model=model, stills=stills), frames)
+
+
+def watch(
+    gallery: Gallery,
+    source: Frames = "kinect",
+    *,
+    model: str = DEFAULT_MODEL,
+    on_result: Callable[[Result], object] | None = None,
+) -> Generator[Event, None, None]:
+    """An event when a visit begins or ends, and when the sensor is lost or back. It waits for a sensor.
+
+    A sensor's visits go into the gallery's history. `on_result` is given every frame's result.
+    """
+    with _opened(source) as frames:
+        engine = Engine(gallery, model=model, stills=isinstance(frames, Source) and frames.stills)
+        yield from events_of(engine, frames, warn=_log.warning, on_result=on_result)
+
+
+def _opened(source: Frames) -> AbstractContextManager[Iterable[Frame]]:
+    """What the caller opened is the caller's to close."""
+    if not isinstance(source, str | os.PathLike):
+        return nullcontext(source)
+    opened = open_source(source if isinstance(source, str) else Path(source))
+    for note in opened.notes:
+        _log.warning("%s", note)
+    return opened

@@ -1,0 +1,141 @@
+"""One connection to a broker, which either delivers a message promptly or ends."""
+
+import socket
+import ssl
+import struct
+import sys
+import time
+from contextlib import suppress
+from typing import Self
+
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
+from paho.mqtt.reasoncodes import ReasonCode
+
+from depthface.errors import DepthfaceError
+from depthface.mqtt.broker import Broker
+from depthface.mqtt.messages import FRESH_S, Message
+
+_CONNECT_S = 5.0
+# The broker sends the will after one and a half times this much silence.
+_KEEPALIVE_S = 5
+# With this, closing a socket drops what it has not sent. Otherwise the system would send it when it can.
+_NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
+
+
+class Link:
+    """Blocks, and is for one thread. Every failure is a `DepthfaceError`, after which the link is dead.
+
+    A link is never reconnected, since paho would then send old messages again.
+    """
+
+    def __init__(self, broker: Broker, client_id: str = "", will: Message | None = None) -> None:
+        self._broker = broker
+        self._answers: list[ReasonCode] = []
+        self._client = client = Client(
+            CallbackAPIVersion.VERSION2, client_id, protocol=MQTTProtocolVersion.MQTTv5
+        )
+        client.on_connect = client.on_publish = lambda _client, _data, _about, reason, _properties: (
+            self._answers.append(reason)
+        )
+        client.connect_timeout = _CONNECT_S
+        if broker.tls:
+            client.tls_set_context(_tls_context(broker.ca_file))
+        if broker.username:
+            client.username_pw_set(broker.username, broker.password or None)
+        if will:
+            client.will_set(will.topic, will.payload, qos=1, retain=will.retain)
+        try:
+            client.connect(broker.host, broker.port, _KEEPALIVE_S, clean_start=True)
+        except (OSError, UnicodeError) as error:
+            raise self._fail(_why_unreachable(broker, error)) from None
+        for level, option, value in (
+            (socket.SOL_SOCKET, socket.SO_LINGER, _NO_LINGER),
+            (socket.IPPROTO_TCP, socket.TCP_NODELAY, struct.pack("i", 1)),
+        ):
+            if isinstance(connection := client.socket(), socket.socket):
+                with suppress(OSError):  # It has been closed already, which the wait below finds.
+                    connection.setsockopt(level, option, value)
+        if (answer := self._answer(_CONNECT_S)) is None:
+            raise self._fail("gave no MQTT answer. Check the port, and whether it needs TLS.")
+        if answer.is_failure:
+            fix = (
+                "Use one with MQTT 5."
+                if "protocol" in str(answer)
+                else "Check the user name and the password."
+            )
+            raise self._fail(f"refused the connection ({answer}). {fix}")
+
+    def send(self, message: Message) -> None:
+        """Returns once the broker has it."""
+        properties = Properties(PacketTypes.PUBLISH)  # type: ignore[no-untyped-call]
+        if not message.retain:
+            # Or the broker would keep it for a subscriber that is away.
+            properties.MessageExpiryInterval = FRESH_S
+        self._client.publish(message.topic, message.payload, 1, message.retain, properties)
+        if (answer := self._answer(FRESH_S)) is None:
+            raise self._fail(
+                "stopped answering. If this goes on, check that no other station has the same name."
+            )
+        if answer.is_failure:
+            raise self._fail(f"refused {message.topic} ({answer}). Let this user publish there.")
+
+    def close(self) -> None:
+        """The broker drops the will, if this reaches it."""
+        self._client.disconnect()
+        self._drop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if error:
+            self._drop()
+        else:
+            self.close()
+
+    def _answer(self, timeout_s: float) -> ReasonCode | None:
+        deadline = time.monotonic() + timeout_s
+        # paho raises whatever its parser meets when the other end is no broker.
+        with suppress(Exception):
+            while not self._answers and self._client.socket() and (left_s := deadline - time.monotonic()) > 0:
+                if self._client.loop(left_s):
+                    break
+        return self._answers.pop() if self._answers else None
+
+    def _fail(self, what: str) -> DepthfaceError:
+        self._drop()
+        return DepthfaceError(f"The MQTT broker at {self._broker.address} {what}")
+
+    def _drop(self) -> None:
+        if connection := self._client.socket():
+            connection.close()
+        # paho closes its other sockets only as it is freed, which a cycle through these would put off.
+        self._client.on_connect = self._client.on_publish = None
+
+
+def _tls_context(ca_file: str) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=ca_file or None)
+    except OSError as error:
+        cause = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        raise DepthfaceError(
+            f"Cannot use {ca_file}: {cause}. Give the PEM file of the authority that signed the broker's "
+            "certificate."
+        ) from None
+
+
+def _why_unreachable(broker: Broker, error: Exception) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return (
+            f"is not trusted ({error.verify_message.rstrip('.')}). Use the host name that is in its "
+            "certificate, and give the certificate of the authority that signed it."
+        )
+    if isinstance(error, ssl.SSLError | ConnectionResetError):
+        return "does not speak TLS on that port. Check the port, or turn TLS off."
+    fix = "Check its address and that it runs"
+    if broker.tls and isinstance(error, ConnectionRefusedError):
+        fix += ". If it has no TLS, turn TLS off"
+    return f"cannot be reached ({getattr(error, 'strerror', None) or error}). {fix}."

@@ -1,0 +1,122 @@
+"""The topics and payloads of one station, and how Home Assistant is to read them.
+
+Nothing that is retained holds a person's name, so forgetting someone never has to reach the broker.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from depthface.mqtt.broker import Broker
+
+# No step of a message's way may take longer: waiting here, crossing the network, or lying in the broker.
+FRESH_S = 2
+# The state is repeated this often, and Home Assistant drops one that is older than the expiry.
+REPEAT_S, _EXPIRE_AFTER_S = 2.0, 6
+# Home Assistant refuses a longer state.
+_LONGEST_STATE = 255
+_TRIGGERS = ("arrived", "left", "unknown", "sensor_lost", "sensor_back")
+
+
+@dataclass(frozen=True)
+class Sight:
+    """Who is in front of the sensor."""
+
+    names: tuple[str, ...] = ()
+    strangers: int = 0
+    replay: bool = False
+
+
+class Message(NamedTuple):
+    topic: str
+    payload: str
+    retain: bool = False
+
+
+class Messages:
+    def __init__(self, broker: Broker) -> None:
+        self._station, self._id = broker.station, f"depthface-{broker.station_id}"
+        self._discovery = f"homeassistant/device/{self._id}/config"
+        self._availability, self._sensor, self._state, self._event = (
+            f"depthface/{broker.station_id}/{leaf}" for leaf in ("availability", "sensor", "state", "event")
+        )
+
+    def availability(self, online: bool) -> Message:
+        return Message(self._availability, "online" if online else "offline", retain=True)
+
+    def sensor(self, online: bool) -> Message:
+        return self.availability(online)._replace(topic=self._sensor)
+
+    def state(self, sight: Sight) -> Message:
+        time = datetime.now().astimezone().isoformat(timespec="milliseconds")
+        fields = {"names": sight.names, "strangers": sight.strangers, "replay": sight.replay, "time": time}
+        return Message(self._state, json.dumps(fields))
+
+    def event(self, fields: Mapping[str, object]) -> Message:
+        return Message(self._event, json.dumps(fields))
+
+    def withdrawal(self) -> list[Message]:
+        """These clear all that is retained, and remove the device from Home Assistant."""
+        return [
+            Message(topic, "", retain=True) for topic in (self._discovery, self._availability, self._sensor)
+        ]
+
+    def discovery(self) -> Message:
+        entities = {
+            "known": self._in_sight("binary_sensor", "Known person", "'ON' if value_json.names else 'OFF'")
+            | {"device_class": "occupancy"},
+            "stranger": self._in_sight("binary_sensor", "Stranger", "'ON' if value_json.strangers else 'OFF'")
+            | {"device_class": "occupancy"},
+            "people": self._in_sight(
+                "sensor", "People", f"(value_json.names | join(', '))[:{_LONGEST_STATE}] or 'nobody'"
+            )
+            | {
+                "json_attributes_topic": self._state,
+                # Without the time, which would be a change to record at each repeat.
+                "json_attributes_template": "{{ {'names': value_json.names} | tojson }}",
+            },
+            "sensor": {
+                "platform": "binary_sensor",
+                "name": "Depth sensor",
+                "device_class": "connectivity",
+                "entity_category": "diagnostic",
+                "state_topic": self._sensor,
+                "payload_on": "online",
+                "payload_off": "offline",
+                "availability": [{"topic": self._availability}],
+            },
+        }
+        config = {
+            "device": {"identifiers": [self._id], "name": self._station, "model": "depthface"},
+            "origin": {"name": "depthface"},
+            "components": {
+                key: entity | {"unique_id": f"{self._id}.{key}"} for key, entity in entities.items()
+            }
+            | {kind: self._trigger(kind) for kind in _TRIGGERS},
+        }
+        return Message(self._discovery, json.dumps(config), retain=True)
+
+    def _in_sight(self, platform: str, name: str, expression: str) -> dict[str, object]:
+        return {
+            "platform": platform,
+            "name": name,
+            "state_topic": self._state,
+            "value_template": f"{{{{ {expression} }}}}",
+            "expire_after": _EXPIRE_AFTER_S,
+            "availability": [{"topic": self._availability}, {"topic": self._sensor}],
+            "availability_mode": "all",
+        }
+
+    def _trigger(self, kind: str) -> dict[str, object]:
+        """Not an event entity, which would keep the last name, and show it again after a restart."""
+        return {
+            "platform": "device_automation",
+            "automation_type": "trigger",
+            "type": "event",
+            "subtype": kind,
+            "topic": self._event,
+            "value_template": "{{ value_json.event }}",
+            "payload": kind,
+        }
