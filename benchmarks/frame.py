@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from led3d import SIZE, Led3D
+
 from numpy.random import Generator
 
 from depthface.face.network import Network
@@ -29,6 +29,7 @@ from depthface.simulation.sensor import KINECTS
 from depthface.simulation.simulator import Simulator
 from depthface.simulation.visits import Script, Visit
 from depthface.sources import open_recording
+from depthface.training.baselines.led3d import SIZE, Led3D
 from depthface.training.export import export
 
 SECONDS, ROUNDS = 5, 3

@@ -18,7 +18,7 @@ from numpy.random import Generator
 from depthface.evaluation import Subject, observe, score
 from depthface.evaluation.observing import Observed
 from depthface.evaluation.rates import Rate
-from depthface.face.face_map import HEAD_CENTER_MM
+from depthface.face.surface import HEAD_CENTER_MM
 from depthface.frame import Frame
 from depthface.pose import Pose
 from depthface.recognition.model import DEFAULT_MODEL

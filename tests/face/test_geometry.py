@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from depthface.face.compiled import compiled
-from depthface.face.face_map import CENTER_ABOVE_NOSE_MM, draw_face_map
+from depthface.face.face_map import draw_face_map
+from depthface.face.surface import CENTER_ABOVE_NOSE_MM
 from depthface.frame import KINECT_V2, KINECT_V2_SHAPE, Box, Frame
 from depthface.pose import Pose, angles_deg, rotation
 from staging import moved, pose_at

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 def add_model_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--model", default="lmfnet", metavar="NAME", help="the network that embeds faces (default: lmfnet)"
+        "--model",
+        default="lmfnet",
+        metavar="NAME",
+        help="lmfnet (the default), 3drecnet, or a trained .onnx file",
     )
 
 

@@ -30,28 +30,24 @@ def run(args: argparse.Namespace) -> None:
     from depthface.sources import Recording
 
     with open_gallery(args) as gallery, open_from_args(args) as source:
-        results = _results(start_engine(gallery, args.model, stills=args.stills), source)
+        stills = args.stills or source.stills
+        results = _results(start_engine(gallery, args.model, stills=stills), source)
         if args.json:
             _print_json(results)
-        elif args.stills:
+        elif stills:
             _print_each_frame(results, source.labels if isinstance(source, Recording) else None)
         else:
             _print_changes(results)
 
 
 def _results(engine: "Engine", source: "Source") -> Iterator["Result"]:
-    from depthface.sources import Sensor
+    from depthface.station import results_of
 
-    losses = 0
-    for index, frame in enumerate(source):
+    for index, result in enumerate(results_of(engine, source)):
         # Not at the end, which a sensor never reaches, nor sooner, beside the failure of a source.
-        if index == 0 and not engine.gallery.people():
+        if index == 0 and not len(engine.judge.roster):
             tell(nobody_enrolled(engine.gallery))
-        # Anyone may have stepped in while the sensor was lost.
-        if isinstance(source, Sensor) and source.losses != losses:
-            losses = source.losses
-            engine.reset()
-        yield engine.process(frame)
+        yield result
 
 
 def _print_json(results: Iterable["Result"]) -> None:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from depthface.face.face_map import draw_face_map
+from depthface.face.face_map import FaceMap
 from depthface.face.network import Network
+from depthface.face.surface import Surface, draw_surface
 from depthface.frame import Frame
 from depthface.pose import Pose
 
@@ -27,6 +28,11 @@ class Alignment:
     certainty: float
     # The share of the brows, eyes, nose and mouth that something hides.
     covered: float
+    # What the last pass saw, if the step from there to `pose` was a small one.
+    nearby: Surface | None
+
+    def face_map(self, frame: Frame) -> FaceMap:
+        return FaceMap.of(self.nearby.nudged(self.pose) if self.nearby else draw_surface(frame, self.pose))
 
 
 class Aligner:
@@ -40,15 +46,19 @@ class Aligner:
 
     def glance(self, frame: Frame, guess: Pose) -> Alignment | None:
         """For a head too far off to be aligned: the guess as it is, unless it is plainly no face."""
-        _, face_logit, _ = self.network.run(face_map=draw_face_map(frame, guess).channels)
-        return Alignment(guess, float(face_logit), 0.0) if face_logit > _TO_DOUBT else None
+        surface = draw_surface(frame, guess)
+        _, face_logit, _ = self.network.run(face_map=FaceMap.of(surface).channels)
+        return Alignment(guess, float(face_logit), 0.0, surface) if face_logit > _TO_DOUBT else None
 
     def search(self, frame: Frame, pose: Pose, hopeless: float = _HOPELESS) -> Alignment:
         """Step to the most face-like pose nearby, be there a face or not."""
         for _ in range(_MOST_PASSES):
-            step, face_logit, cover_logit = self.network.run(face_map=draw_face_map(frame, pose).channels)
+            surface = draw_surface(frame, pose)
+            step, face_logit, cover_logit = self.network.run(face_map=FaceMap.of(surface).channels)
             pose, unrest = pose.moved(step.astype(np.float64)), (np.abs(step) / _SETTLED).max()
             if face_logit < hopeless or unrest < 1:
                 break
         certainty = float(face_logit) if unrest < 4 else -math.inf
-        return Alignment(pose, certainty, (1 + math.tanh(cover_logit / 2)) / 2)
+        return Alignment(
+            pose, certainty, (1 + math.tanh(cover_logit / 2)) / 2, surface if unrest < 1 else None
+        )

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from depthface.face.face_map import CENTER_ABOVE_NOSE_MM, WIDTH_MM, draw_face_map
+from depthface.face.face_map import draw_face_map
+from depthface.face.surface import CENTER_ABOVE_NOSE_MM, WIDTH_MM
 from depthface.frame import Floats
 from depthface.pose import Pose, View
 

@@ -5,22 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from depthface.face.cleaning import drop_strays, mend
 from depthface.face.compiled import compiled
-from depthface.face.raster import EMPTY, corner, draw_triangle
-from depthface.frame import Floats, Frame, Vector
+from depthface.face.raster import EMPTY
+from depthface.face.surface import CANVAS, WIDTH_MM, Surface, draw_surface
+from depthface.frame import Floats, Frame
 from depthface.pose import Pose
 
 SIZE = 64
-WIDTH_MM = 185.6
-CENTER_ABOVE_NOSE_MM = 8.0
-# The slab of face z that is drawn: from a hand held at the nose back to the ears.
-NEAREST_MM, DEEPEST_MM = -45.0, 105.0
-# A sphere, in face axes, that holds all that a map can show of a head.
-HEAD_CENTER_MM = np.array([0.0, -CENTER_ABOVE_NOSE_MM, 45.0])
-HEAD_RADIUS_MM = 125.0
-
-_CANVAS = 128
 # Stored heights are centered and scaled to about ±2, for the networks.
 MEAN_DEPTH_MM, HEIGHT_UNIT_MM, _NORMAL_GAIN = 35.0, 25.0, 2.0
 
@@ -30,6 +21,11 @@ class FaceMap:
     """`channels` is the networks' input, (4, size, size): height, normal x, normal y, mask. Row 0 is up."""
 
     channels: Floats
+
+    @classmethod
+    def of(cls, surface: Surface, size: int = SIZE) -> "FaceMap":
+        """`size` divides 128."""
+        return cls(_channels(*_shrink_and_fill(surface.depth_mm, size)))
 
     @property
     def pixel_mm(self) -> float:
@@ -58,64 +54,13 @@ class FaceMap:
 
 
 def draw_face_map(frame: Frame, pose: Pose, size: int = SIZE) -> FaceMap:
-    """Draw what the frame holds of the head at `pose`. `size` divides 128."""
-    center_mm = pose.to_camera(HEAD_CENTER_MM)
-    canvas = np.full((_CANVAS, _CANVAS), EMPTY)
-    if center_mm[2] > HEAD_RADIUS_MM:
-        window = frame.crop(frame.box_around(center_mm, HEAD_RADIUS_MM))
-        camera = window.camera
-        # Neighbors further apart than this lie on different surfaces. Far readings are coarser.
-        edge_mm = 16.0 * max(1.0, center_mm[2] / 1250) ** 1.5
-        intrinsics = np.array([camera.fx, camera.fy, camera.cx, camera.cy])
-        depth_mm = drop_strays(mend(window.depth_mm, edge_mm), edge_mm / 2)
-        vertices = _to_canvas(depth_mm, intrinsics, pose.turn, pose.nose_mm)
-        _draw_surface(canvas, vertices, window.depth_mm.shape[1], edge_mm)
-    return FaceMap(_channels(*_shrink_and_fill(canvas, size)))
-
-
-@compiled
-def _to_canvas(depth_mm: Floats, intrinsics: Vector, turn: Vector, nose_mm: Vector) -> Floats:
-    """Each reading as (canvas column, canvas row, face z), row by row."""
-    fx, fy, cx, cy = intrinsics
-    rows, columns = depth_mm.shape
-    vertices = np.empty((rows * columns, 3), np.float32)
-    scale, middle = _CANVAS / WIDTH_MM, (_CANVAS - 1) / 2
-    for row in range(rows):
-        for column in range(columns):
-            depth = depth_mm[row, column]
-            x = (column - cx) * depth / fx - nose_mm[0]
-            y = (row - cy) * depth / fy - nose_mm[1]
-            z = depth - nose_mm[2]
-            across = x * turn[0, 0] + y * turn[1, 0] + z * turn[2, 0]
-            down = x * turn[0, 1] + y * turn[1, 1] + z * turn[2, 1]
-            inward = x * turn[0, 2] + y * turn[1, 2] + z * turn[2, 2]
-            index = row * columns + column
-            vertices[index, 0] = across * scale + middle
-            vertices[index, 1] = (down + CENTER_ABOVE_NOSE_MM) * scale + middle
-            vertices[index, 2] = inward if depth > 0 and NEAREST_MM < inward < DEEPEST_MM else EMPTY
-    return vertices
-
-
-@compiled
-def _draw_surface(canvas: Floats, vertices: Floats, columns: int, edge_mm: float) -> None:
-    """Join neighboring readings into triangles, except across an edge."""
-    for start in range(0, len(vertices) - columns, max(columns, 1)):
-        for index in range(start, start + columns - 1):
-            right, below = corner(vertices, index + 1), corner(vertices, index + columns)
-            near, far = min(right[2], below[2]), max(right[2], below[2])
-            if far == EMPTY:
-                continue
-            first, last = corner(vertices, index), corner(vertices, index + columns + 1)
-            if max(far, first[2]) - min(near, first[2]) < edge_mm:
-                draw_triangle(canvas, first, right, below)
-            if max(far, last[2]) - min(near, last[2]) < edge_mm:
-                draw_triangle(canvas, right, last, below)
+    return FaceMap.of(draw_surface(frame, pose), size)
 
 
 @compiled
 def _shrink_and_fill(canvas: Floats, size: int) -> tuple[Floats, Floats]:
     """Face z and mask at `size`, each with an empty border. Averaging takes out some of the noise."""
-    step = _CANVAS // size
+    step = CANVAS // size
     depth, seen = np.zeros((size + 2, size + 2), np.float32), np.zeros((size + 2, size + 2), np.float32)
     for row in range(size):
         for column in range(size):

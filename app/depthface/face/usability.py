@@ -3,8 +3,9 @@
 import numpy as np
 
 from depthface.face.aligner import Alignment
-from depthface.face.face_map import CENTER_ABOVE_NOSE_MM, FaceMap
+from depthface.face.face_map import HEIGHT_UNIT_MM, MEAN_DEPTH_MM, FaceMap
 from depthface.face.hints import Hint
+from depthface.face.surface import CENTER_ABOVE_NOSE_MM
 from depthface.frame import Frame
 
 # The stated range is 0.5 to 1.5 m and 45° of yaw. The limits lie just outside it.
@@ -30,7 +31,7 @@ def hint_for(frame: Frame, face: Alignment, face_map: FaceMap) -> Hint | None:
         return Hint.CUT_OFF
     if abs(yaw_deg) > _MOST_YAW_DEG or abs(pitch_deg) > _MOST_PITCH_DEG:
         return Hint.TURNED_AWAY
-    if face.covered > _MOST_COVERED or face_map.mask[_patch(face_map, -5, 45, 45)].mean() < _LEAST_SEEN:
+    if face.covered > _MOST_COVERED or _patch(face_map, -5, 45, 45)[1] < _LEAST_SEEN:
         return Hint.COVERED
     if nose_relief_mm(face_map) < _LEAST_RELIEF_MM:
         return Hint.FLAT
@@ -42,17 +43,19 @@ def nose_relief_mm(face_map: FaceMap) -> float:
 
     A sheet can be folded to a face's profile from side to side, but is then straight from top to bottom.
     """
-    height_mm, mask = face_map.height_mm, face_map.mask
-    patches = (_patch(face_map, y_mm, 4.5, 6) for y_mm in (-36, -3, 22))
-    bridge, tip, lip = (float(height_mm[p].sum() / max(mask[p].sum(), 1)) for p in patches)
+    bridge, tip, lip = (_patch(face_map, y_mm, 4.5, 6)[0] for y_mm in (-36, -3, 22))
     return tip - (25 * bridge + 33 * lip) / 58
 
 
 def _patch(
     face_map: FaceMap, y_mm: float, half_height_mm: float, half_width_mm: float
-) -> tuple[slice, slice]:
-    """The pixels around a point of the face's middle line."""
+) -> tuple[float, float]:
+    """Around a point of the face's middle line: the mean height in mm, and the share that is seen."""
     middle, pixel_mm = face_map.channels.shape[1] / 2, face_map.pixel_mm
     row = middle + (y_mm + CENTER_ABOVE_NOSE_MM) / pixel_mm
     down, across = half_height_mm / pixel_mm, half_width_mm / pixel_mm
-    return slice(round(row - down), round(row + down)), slice(round(middle - across), round(middle + across))
+    pixels = face_map.channels[
+        :, round(row - down) : round(row + down), round(middle - across) : round(middle + across)
+    ]
+    height, _, _, seen = pixels.sum(axis=(1, 2)).tolist()
+    return (height / seen * HEIGHT_UNIT_MM - MEAN_DEPTH_MM if seen else 0.0), seen / pixels[0].size

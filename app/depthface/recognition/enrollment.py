@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from depthface.errors import DepthfaceError
-from depthface.face.face_map import HEAD_CENTER_MM
+from depthface.face.surface import HEAD_CENTER_MM
 from depthface.frame import Floats, Frame
 from depthface.gallery import Person
 from depthface.pose import Pose, View

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from depthface.face.aligner import Alignment
-from depthface.face.face_map import FaceMap, draw_face_map
+from depthface.face.face_map import FaceMap
 from depthface.face.hints import Hint
 from depthface.face.tracker import Tracker
 from depthface.face.usability import hint_for
@@ -44,7 +44,7 @@ class Observer:
         return sorted(sightings, key=lambda sighting: sighting.pose.nose_mm[2])
 
     def _sight(self, frame: Frame, track: int, face: Alignment) -> Sighting:
-        face_map = draw_face_map(frame, face.pose)
+        face_map = face.face_map(frame)
         hint = hint_for(frame, face, face_map)
         embedding = None if hint else self.model.embed(View(frame, face.pose), face_map)
         box = frame.box_around(face.pose.to_camera(_BOX_CENTER_MM), _BOX_RADIUS_MM)

@@ -8,8 +8,9 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 from depthface.face.aligner import Aligner
-from depthface.face.face_map import HEAD_CENTER_MM, HEAD_RADIUS_MM, draw_face_map
+from depthface.face.face_map import draw_face_map
 from depthface.face.raster import EMPTY
+from depthface.face.surface import HEAD_CENTER_MM, HEAD_RADIUS_MM
 from depthface.frame import Camera, Floats, Frame, Vector
 from depthface.pose import Pose, View
 from depthface.simulation import props

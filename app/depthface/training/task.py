@@ -16,7 +16,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.data import DataLoader, IterableDataset, default_collate, get_worker_info
 
-from depthface.face.face_map import SIZE, WIDTH_MM
+from depthface.face.face_map import SIZE
+from depthface.face.surface import WIDTH_MM
 from depthface.training.samples import Sample
 
 Batch = dict[str, Tensor]

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PyQt6.QtGui import QImage
 
-from depthface.face.face_map import HEAD_CENTER_MM, FaceMap, draw_face_map
+from depthface.face.face_map import FaceMap, draw_face_map
+from depthface.face.surface import HEAD_CENTER_MM
 from depthface.frame import KINECT_V2, KINECT_V2_SHAPE, Floats, Frame
 from depthface.gui.pipeline.scene import Picture, Scene
 from depthface.pose import Pose, View, rotation

@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from depthface.datasets import Capture, Protocol, open_dataset, view_of
 from depthface.errors import DepthfaceError
-from depthface.face.face_map import HEAD_CENTER_MM
+from depthface.face.surface import HEAD_CENTER_MM
 from depthface.pose import Pose, View
 from depthface.recognition.model import load_model
 from depthface.training.people.base import People, Scan, Trial

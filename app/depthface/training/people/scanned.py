@@ -4,7 +4,7 @@ import math
 
 from numpy.random import Generator
 
-from depthface.face.face_map import HEAD_CENTER_MM, HEAD_RADIUS_MM
+from depthface.face.surface import HEAD_CENTER_MM, HEAD_RADIUS_MM
 from depthface.pose import View
 from depthface.scans.drawing import frame_of_points
 from depthface.simulation.gpmm import Gpmm

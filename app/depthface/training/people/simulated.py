@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from depthface.face.face_map import HEAD_CENTER_MM, HEAD_RADIUS_MM
+from depthface.face.surface import HEAD_CENTER_MM, HEAD_RADIUS_MM
 from depthface.pose import View
 from depthface.simulation import props
 from depthface.simulation.heads import Look

@@ -9,7 +9,8 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from depthface.face.face_map import CENTER_ABOVE_NOSE_MM, HEIGHT_UNIT_MM, MEAN_DEPTH_MM, SIZE, WIDTH_MM
+from depthface.face.face_map import HEIGHT_UNIT_MM, MEAN_DEPTH_MM, SIZE
+from depthface.face.surface import CENTER_ABOVE_NOSE_MM, WIDTH_MM
 from depthface.training.points.encoder import Encoder, RecNetShape
 from depthface.training.points.kpconv import disc_kernel
 from depthface.training.points.mixer import FCMixer

@@ -1,0 +1,133 @@
+"""A head's surface as seen from the front: its depth in face axes, at a fixed scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from depthface.face.cleaning import drop_strays, mend
+from depthface.face.compiled import compiled
+from depthface.face.raster import EMPTY, corner, draw_triangle
+from depthface.frame import Floats, Frame, Vector
+from depthface.pose import Pose
+
+CANVAS = 128
+WIDTH_MM = 185.6
+CENTER_ABOVE_NOSE_MM = 8.0
+# The slab of face z that is drawn: from a hand held at the nose back to the ears.
+NEAREST_MM, DEEPEST_MM = -45.0, 105.0
+# A sphere, in face axes, that holds all that a map can show of a head.
+HEAD_CENTER_MM = np.array([0.0, -CENTER_ABOVE_NOSE_MM, 45.0])
+HEAD_RADIUS_MM = 125.0
+
+# From face axes to (canvas column, canvas row, face z).
+_SCALE = np.array([CANVAS / WIDTH_MM, CANVAS / WIDTH_MM, 1.0])
+_NOSE = np.array([(CANVAS - 1) / 2, (CANVAS - 1) / 2 + CENTER_ABOVE_NOSE_MM * CANVAS / WIDTH_MM, 0.0])
+_CLIFF_MM = 20.0
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """`depth_mm` is (CANVAS, CANVAS) of face z, and EMPTY where nothing was seen."""
+
+    depth_mm: Floats
+    pose: Pose
+
+    def nudged(self, pose: Pose) -> "Surface":
+        """The same surface for a pose within a few degrees and millimeters, far quicker than drawing it."""
+        turn = _SCALE[:, None] * (self.pose.turn.T @ pose.turn) / _SCALE
+        shift = _SCALE * (self.pose.turn.T @ (pose.nose_mm - self.pose.nose_mm)) + _NOSE - turn @ _NOSE
+        return Surface(_resample(self.depth_mm, np.column_stack([turn, shift]).astype(np.float32)), pose)
+
+
+def draw_surface(frame: Frame, pose: Pose) -> Surface:
+    """Draw what the frame holds of the head at `pose`."""
+    center_mm = pose.to_camera(HEAD_CENTER_MM)
+    canvas = np.full((CANVAS, CANVAS), EMPTY)
+    if center_mm[2] > HEAD_RADIUS_MM:
+        window = frame.crop(frame.box_around(center_mm, HEAD_RADIUS_MM))
+        camera = window.camera
+        # Neighbors further apart than this lie on different surfaces. Far readings are coarser.
+        edge_mm = 16.0 * max(1.0, center_mm[2] / 1250) ** 1.5
+        intrinsics = np.array([camera.fx, camera.fy, camera.cx, camera.cy])
+        depth_mm = drop_strays(mend(window.depth_mm, edge_mm), edge_mm / 2)
+        vertices = _to_canvas(depth_mm, intrinsics, pose.turn, pose.nose_mm)
+        _draw_triangles(canvas, vertices, window.depth_mm.shape[1], edge_mm)
+    return Surface(canvas, pose)
+
+
+@compiled
+def _to_canvas(depth_mm: Floats, intrinsics: Vector, turn: Vector, nose_mm: Vector) -> Floats:
+    """Each reading as (canvas column, canvas row, face z), row by row."""
+    fx, fy, cx, cy = intrinsics
+    rows, columns = depth_mm.shape
+    vertices = np.empty((3, rows * columns), np.float32)
+    for axis in range(3):
+        x, y, z = turn[:, axis] * _SCALE[axis]
+        offset = np.float32(_NOSE[axis] - x * nose_mm[0] - y * nose_mm[1] - z * nose_mm[2])
+        a_column = np.float32(x / fx)
+        for row in range(rows):
+            first = np.float32(z + y * (row - cy) / fy - x * cx / fx)
+            readings, out = depth_mm[row], vertices[axis, row * columns :]
+            for column in range(columns):
+                out[column] = readings[column] * (first + a_column * np.float32(column)) + offset
+    readings, inward = depth_mm.ravel(), vertices[2]
+    for i in range(len(inward)):
+        inside = (
+            (readings[i] > 0) & (inward[i] > np.float32(NEAREST_MM)) & (inward[i] < np.float32(DEEPEST_MM))
+        )
+        inward[i] = inward[i] if inside else EMPTY
+    return vertices.T
+
+
+@compiled
+def _draw_triangles(canvas: Floats, vertices: Floats, columns: int, edge_mm: float) -> None:
+    """Join neighboring readings into triangles, except across an edge."""
+    for start in range(0, len(vertices) - columns, max(columns, 1)):
+        for index in range(start, start + columns - 1):
+            right, below = corner(vertices, index + 1), corner(vertices, index + columns)
+            near, far = min(right[2], below[2]), max(right[2], below[2])
+            if far == EMPTY:
+                continue
+            first, last = corner(vertices, index), corner(vertices, index + columns + 1)
+            if max(far, first[2]) - min(near, first[2]) < edge_mm:
+                draw_triangle(canvas, first, right, below)
+            if max(far, last[2]) - min(near, last[2]) < edge_mm:
+                draw_triangle(canvas, right, last, below)
+
+
+@compiled
+def _resample(canvas: Floats, motion: Floats) -> Floats:
+    """A point of the new canvas lies at `motion @ (column, row, depth, 1)` in the old one."""
+    old, resampled = canvas.ravel(), np.empty_like(canvas)
+    (ac, ar, ad, a1), (dc, dr, dd, d1), (zc, zr, zd, z1) = motion[0], motion[1], motion[2]
+    zero, half, last = np.float32(0), np.float32(0.5), np.float32(CANVAS - 1.001)
+    # In three loops without branches, so that the first and the last can be vectorized.
+    places, corners = np.empty(CANVAS, np.uint32), np.empty((4, CANVAS), np.float32)
+    rightward, downward = np.empty(CANVAS, np.float32), np.empty(CANVAS, np.float32)
+    for row in range(CANVAS):
+        y, out = np.float32(row), resampled[row]
+        for i in range(CANVAS):
+            # The turn is small, so the depth that was here before is near enough to find the place.
+            x, depth = np.float32(i), min(canvas[row, i], np.float32(DEEPEST_MM))
+            across = min(max(ac * x + ar * y + ad * depth + a1, zero), last)
+            down = min(max(dc * x + dr * y + dd * depth + d1, zero), last)
+            left, top = np.floor(across), np.floor(down)
+            places[i], rightward[i], downward[i] = (
+                np.int32(top * np.float32(CANVAS) + left),
+                across - left,
+                down - top,
+            )
+        for i in range(CANVAS):
+            place = places[i]
+            corners[0, i], corners[1, i] = old[place], old[place + 1]
+            corners[2, i], corners[3, i] = old[place + CANVAS], old[place + CANVAS + 1]
+        for i in range(CANVAS):
+            a, b, c, d, right = corners[0, i], corners[1, i], corners[2, i], corners[3, i], rightward[i]
+            upper, lower = a + (b - a) * right, c + (d - c) * right
+            nearest = (a if right < half else b) if downward[i] < half else (c if right < half else d)
+            smooth = abs(a - b) + abs(c - d) + abs(a - c) < np.float32(_CLIFF_MM)
+            depth = upper + (lower - upper) * downward[i] if smooth else nearest
+            out[i] = (
+                (depth - zc * np.float32(i) - zr * y - z1) / zd if depth < np.float32(DEEPEST_MM) else EMPTY
+            )
+    return resampled
