@@ -22,6 +22,8 @@ QT_PACKAGES = [
 ]
 # The sensor tests run the real driver bindings against stand-in libraries.
 TEST_PACKAGES = ["g++", "gcc", "libfreenect-bin", "libfreenect-dev", "pkg-config"]
+# A real broker, and the systems' own judges of the service and the desktop entry.
+TEST_PACKAGES += ["desktop-file-utils", "mosquitto", "openssl", "systemd"]
 
 
 def install_system_packages(packages: list[str]) -> None:

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from depthface.cli import (
     backup,
+    desktop,
     doctor,
     enroll,
     evaluate,
@@ -22,6 +23,7 @@ from depthface.cli import (
     record,
     rename,
     restore,
+    service,
     simulate,
     strictness,
     train,
@@ -48,6 +50,8 @@ _COMMANDS = (
     restore,
     unlock,
     mqtt,
+    service,
+    desktop,
     record,
     doctor,
     evaluate,
