@@ -7,6 +7,7 @@ Frames are simulated, whole and noisy, in a .npy stack. Reading and printing cou
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-
 from numpy.random import Generator
 
 from depthface.face.network import Network
@@ -31,15 +31,17 @@ from depthface.simulation.visits import Script, Visit
 from depthface.sources import open_recording
 from depthface.training.baselines.led3d import SIZE, Led3D
 from depthface.training.export import export
+from depthface.training.samples import recognition_samples
 
-SECONDS, ROUNDS = 5, 3
+SECONDS, ROUNDS = 5, 5
 SPOTS_MM = [(110, 0, 800), (-330, 0, 900), (420, -20, 1000), (-110, -60, 1050)]
+NEAR_MM = [(20, 10, 550)]
 
 
-def write_stack(path: Path, simulator: Simulator, sensor: str, faces: int, rng: Generator) -> Path:
+def write_stack(path: Path, simulator: Simulator, sensor: str, spots_mm: list, rng: Generator) -> Path:
     visits = [
         Visit(simulator.heads.random_code(rng), Look.random(rng), np.array(spot, float), 0, SECONDS)
-        for spot in SPOTS_MM[:faces]
+        for spot in spots_mm
     ]
     frames = Script(visits, SECONDS, [props.room(rng, 1300)]).film(simulator, KINECTS[sensor], rng)
     np.save(path, np.stack([frame.depth_mm for frame in frames]))
@@ -71,11 +73,26 @@ def identify_ms(stack: Path, gallery: Path, *options: str) -> tuple[float, float
 
 def network_ms(network: Network) -> float:
     face_map, times = np.random.default_rng(0).standard_normal((4, SIZE, SIZE), np.float32), []
-    for _ in range(60):
+    for _ in range(20):
         start = time.perf_counter()
         network.run(face_map=face_map)
         times.append(time.perf_counter() - start)
     return 1000 * float(np.median(times))
+
+
+def import_torch_ms() -> float:
+    """Up to a first line of output, as for `identify`."""
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, "-uc", "import torch; print()"], stdout=subprocess.PIPE
+    ) as process:
+        process.stdout.readline()
+        return 1000 * (time.perf_counter() - start)
+
+
+def samples_a_second(simulator: Simulator, rng: Generator) -> float:
+    start = time.perf_counter()
+    return sum(len(recognition_samples(simulator, rng)) for _ in range(60)) / (time.perf_counter() - start)
 
 
 def main() -> None:
@@ -83,6 +100,9 @@ def main() -> None:
     parser.add_argument("--head-model", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
+    torch.set_num_threads(1)
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     simulator, rng = Simulator(load_head_model(args.head_model)), np.random.default_rng(args.seed)
     for sensor in KINECTS:
         with tempfile.TemporaryDirectory() as name:
@@ -90,7 +110,7 @@ def main() -> None:
             export(Led3D(), {"face_map": torch.zeros(1, 4, SIZE, SIZE)}, ["x"], {}, folder / "led3d.onnx")
             led3d = Network(folder / "led3d.onnx")
             empty, one, four = (
-                write_stack(folder / f"{n}.npy", simulator, sensor, n, rng) for n in (0, 1, 4)
+                write_stack(folder / f"{n}.npy", simulator, sensor, SPOTS_MM[:n], rng) for n in (0, 1, 4)
             )
             small, large = (write_gallery(folder / f"{n}.db", one, n, rng) for n in (10, 10_000))
             cases = {
@@ -99,14 +119,26 @@ def main() -> None:
                 "an empty room": (empty, small),
                 "four faces": (four, small),
                 "a gallery of 10,000": (one, large),
+                "a face at 0.55 m": (
+                    write_stack(folder / "near.npy", simulator, sensor, NEAR_MM, rng),
+                    small,
+                ),
+                "tracked by 3DRecNet": (one, small, "--model", "3drecnet"),
             }
-            for case, inputs in cases.items():
-                rounds = [(*identify_ms(*inputs), network_ms(led3d)) for _ in range(ROUNDS)]
-                frame_ms, start_ms, led3d_ms = np.median(rounds, axis=0)
+            # Each round takes every case in turn, so that a busy moment cannot favor one of them.
+            rounds = [
+                [(*identify_ms(*each), network_ms(led3d)) for each in cases.values()] for _ in range(ROUNDS)
+            ]
+            medians = np.median(rounds, axis=0)
+            led3d_ms, tracked_ms = np.median(medians[:, 2]), medians[0, 0]
+            print(f"{sensor}: Led3D's network alone takes {led3d_ms:.2f} ms")
+            for case, (frame_ms, start_ms, _) in zip(cases, medians, strict=True):
                 print(
-                    f"{sensor}, {case:24} {frame_ms:5.2f} ms = {frame_ms / led3d_ms:4.2f} × Led3D's "
-                    f"{led3d_ms:.2f} ms; first result after {start_ms:.0f} ms"
+                    f"  {case:24} {frame_ms:5.2f} ms = {frame_ms / led3d_ms:4.2f} × Led3D = "
+                    f"{frame_ms / tracked_ms:4.2f} × a tracked face; first result after {start_ms:.0f} ms"
                 )
+    print(f"`import torch` takes {np.median([import_torch_ms() for _ in range(ROUNDS)]):.0f} ms")
+    print(f"The simulator makes {samples_a_second(simulator, rng):.0f} training samples a second")
 
 
 if __name__ == "__main__":

@@ -3,11 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from demo_cast import FIRST
 from depthface.face.compiled import compiled
 from depthface.face.face_map import draw_face_map
-from depthface.face.surface import CENTER_ABOVE_NOSE_MM
+from depthface.face.raster import EMPTY
+from depthface.face.surface import CENTER_ABOVE_NOSE_MM, draw_surface
 from depthface.frame import KINECT_V2, KINECT_V2_SHAPE, Box, Frame
 from depthface.pose import Pose, angles_deg, rotation
+from depthface.recognition.observer import Observer
 from staging import moved, pose_at
 
 angles = st.tuples(*[st.floats(-60, 60)] * 3)
@@ -110,3 +113,19 @@ def test_a_pose_out_of_view_draws_nothing(nose_mm):
 def test_a_loop_with_nowhere_to_be_cached_still_runs():
     # As in a read-only installation, numba finds no folder for a function that has no file.
     assert compiled(eval("lambda x: x + 1"))(1) == 2
+
+
+@pytest.fixture(scope="module")
+def frame(demo_frames):
+    return demo_frames[FIRST[0]]
+
+
+@given(st.lists(st.floats(-1, 1), min_size=6, max_size=6))
+def test_a_nudged_surface_is_the_one_that_drawing_again_gives(frame, step):
+    pose = Observer().observe(frame)[0].pose
+    nudged = (
+        draw_surface(frame, pose.moved(np.multiply(step, (3, 3, 3, 2.5, 2.5, 2.5)))).nudged(pose).depth_mm
+    )
+    drawn = draw_surface(frame, pose).depth_mm
+    assert np.mean((nudged < EMPTY) != (drawn < EMPTY)) < 0.04
+    assert np.quantile(np.abs(nudged - drawn)[(nudged < EMPTY) & (drawn < EMPTY)], 0.9) < 0.5

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from depthface.recognition.cosine import Cosine
 from depthface.recognition.roster import Roster
 from depthface.recognition.traits import Traits, split
 
@@ -53,3 +54,27 @@ def test_a_roster_of_any_size_finds_what_comparing_with_everyone_does(seed, coun
     assert (candidates[0].person_id, candidates[0].name) == (ids[0], f"person {ids[0]}")
     assert candidates[0].score == pytest.approx(likeness(probe, fuse(views[::count])), abs=1e-5)
     assert [each.score for each in candidates] == sorted((each.score for each in candidates), reverse=True)
+
+
+@given(seeds, st.sampled_from([2, 48, 49, 2000]))
+def test_a_cosine_roster_goes_by_the_angle_alone(seed, count):
+    rng = np.random.default_rng(seed)
+    vectors, probe = rng.normal(size=(count, 16)).astype(np.float32), rng.normal(size=16).astype(np.float32)
+    cosines = vectors @ probe / np.linalg.norm(vectors, axis=1) / np.linalg.norm(probe)
+    metric = Cosine(even=float(cosines.max()))
+    roster = Roster(
+        range(count), dict.fromkeys(range(count), ""), vectors * rng.uniform(1, 9, (count, 1)), metric
+    )
+    candidates = roster.candidates(7 * probe)
+    assert [each.person_id for each in candidates] == np.argsort(-cosines)[:3].tolist()
+    assert candidates[0].score == pytest.approx(0.5, abs=1e-4)
+
+
+@pytest.mark.parametrize("width", [16, 1024])
+def test_a_fitted_cosine_leaves_strangers_under_even_at_any_width(width):
+    rng = np.random.default_rng(0)
+    looks = (rng.normal(size=(100, width)).repeat(2, 0) + rng.normal(0, 0.2, (200, width))).astype(np.float32)
+    metric = Cosine.fitted(looks, np.arange(200) // 2)
+    scores = metric.likeness(looks[0], looks[1:])
+    assert scores[0] > 0.5 > scores[1:].max()
+    assert Cosine.fitted(looks[:2], [0, 0]) == Cosine()

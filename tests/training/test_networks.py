@@ -10,6 +10,7 @@ from depthface.assets import WEIGHTS
 from depthface.face.network import Network
 from depthface.recognition.observer import Observer
 from depthface.training.aligner_net import AlignerNet
+from depthface.training.export import export
 from depthface.training.lmfnet import PAPER, SLIM, LMFNet
 from depthface.training.recognizer_net import RecognizerNet
 
@@ -44,15 +45,36 @@ def both_runtimes(network, name, channels):
     return zip(Network(WEIGHTS / f"{name}.onnx").run(face_map=channels), from_pytorch, strict=True)
 
 
-def test_the_shipped_aligner_agrees_with_pytorch(sightings):
-    for output, expected in both_runtimes(AlignerNet(), "aligner", sightings[0].face_map.channels):
+def in_floats(network, name, channels, folder):
+    """What the network gives in PyTorch, and exported without rounding to 8 bits."""
+    inputs = {"face_map": torch.tensor(channels[None])}
+    expected = [output[0].detach().numpy() for output in shipped(network, name)(*inputs.values())]
+    export(network, inputs, [f"output{n}" for n in range(len(expected))], {}, folder / "floats.onnx")
+    return zip(Network(folder / "floats.onnx").run(face_map=channels), expected, strict=True)
+
+
+def test_an_exported_aligner_agrees_with_pytorch(sightings, tmp_path):
+    for output, expected in in_floats(AlignerNet(), "aligner", sightings[0].face_map.channels, tmp_path):
         assert output == pytest.approx(expected, abs=0.05)
 
 
-def test_the_shipped_recognizer_agrees_with_pytorch_to_a_hundredth_of_its_spread(sightings):
-    traits, variances = both_runtimes(RecognizerNet(), "lmfnet", sightings[0].face_map.channels)
+def test_an_exported_recognizer_agrees_with_pytorch_to_a_hundredth_of_its_spread(sightings, tmp_path):
+    traits, variances = in_floats(RecognizerNet(), "lmfnet", sightings[0].face_map.channels, tmp_path)
     assert variances[0] == pytest.approx(variances[1], rel=0.01)
     assert (np.abs(traits[0] - traits[1]) < 0.01 * np.sqrt(1 + variances[1])).all()
+
+
+def test_the_shipped_8_bit_aligner_is_off_by_under_a_quarter_of_a_degree_or_millimeter(sightings):
+    for sighting in sightings:
+        for output, expected in both_runtimes(AlignerNet(), "aligner", sighting.face_map.channels):
+            assert output == pytest.approx(expected, abs=0.25)
+
+
+def test_the_shipped_8_bit_recognizer_adds_a_few_hundredths_to_each_traits_own_noise(sightings):
+    for sighting in sightings:
+        traits, variances = both_runtimes(RecognizerNet(), "lmfnet", sighting.face_map.channels)
+        assert variances[0] == pytest.approx(variances[1], rel=0.15)
+        assert np.mean(np.square(traits[0] - traits[1]) / variances[1]) < 0.03
 
 
 def test_grad_cam_equals_autograd(sightings):

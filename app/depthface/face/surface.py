@@ -22,7 +22,7 @@ HEAD_RADIUS_MM = 125.0
 # From face axes to (canvas column, canvas row, face z).
 _SCALE = np.array([CANVAS / WIDTH_MM, CANVAS / WIDTH_MM, 1.0])
 _NOSE = np.array([(CANVAS - 1) / 2, (CANVAS - 1) / 2 + CENTER_ABOVE_NOSE_MM * CANVAS / WIDTH_MM, 0.0])
-_CLIFF_MM = 20.0
+_CLIFF_MM, _ROUNDS = 20.0, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,12 @@ class Surface:
         """The same surface for a pose within a few degrees and millimeters, far quicker than drawing it."""
         turn = _SCALE[:, None] * (self.pose.turn.T @ pose.turn) / _SCALE
         shift = _SCALE * (self.pose.turn.T @ (pose.nose_mm - self.pose.nose_mm)) + _NOSE - turn @ _NOSE
-        return Surface(_resample(self.depth_mm, np.column_stack([turn, shift]).astype(np.float32)), pose)
+        motion = np.column_stack([turn, shift]).astype(np.float32)
+        # Where a pixel was depends on its new depth, so each round starts from that of the round before.
+        guess, depth_mm = np.full_like(self.depth_mm, DEEPEST_MM / 2), self.depth_mm
+        for _ in range(_ROUNDS):
+            depth_mm = _resample(self.depth_mm, motion, guess)
+        return Surface(depth_mm, pose)
 
 
 def draw_surface(frame: Frame, pose: Pose) -> Surface:
@@ -96,8 +101,11 @@ def _draw_triangles(canvas: Floats, vertices: Floats, columns: int, edge_mm: flo
 
 
 @compiled
-def _resample(canvas: Floats, motion: Floats) -> Floats:
-    """A point of the new canvas lies at `motion @ (column, row, depth, 1)` in the old one."""
+def _resample(canvas: Floats, motion: Floats, guess: Floats) -> Floats:
+    """A point of the new canvas lies at `motion @ (column, row, depth, 1)` in the old one.
+
+    `guess` is the depth to go by, and is improved.
+    """
     old, resampled = canvas.ravel(), np.empty_like(canvas)
     (ac, ar, ad, a1), (dc, dr, dd, d1), (zc, zr, zd, z1) = motion[0], motion[1], motion[2]
     zero, half, last = np.float32(0), np.float32(0.5), np.float32(CANVAS - 1.001)
@@ -107,8 +115,7 @@ def _resample(canvas: Floats, motion: Floats) -> Floats:
     for row in range(CANVAS):
         y, out = np.float32(row), resampled[row]
         for i in range(CANVAS):
-            # The turn is small, so the depth that was here before is near enough to find the place.
-            x, depth = np.float32(i), min(canvas[row, i], np.float32(DEEPEST_MM))
+            x, depth = np.float32(i), guess[row, i]
             across = min(max(ac * x + ar * y + ad * depth + a1, zero), last)
             down = min(max(dc * x + dr * y + dd * depth + d1, zero), last)
             left, top = np.floor(across), np.floor(down)
@@ -130,4 +137,5 @@ def _resample(canvas: Floats, motion: Floats) -> Floats:
             out[i] = (
                 (depth - zc * np.float32(i) - zr * y - z1) / zd if depth < np.float32(DEEPEST_MM) else EMPTY
             )
+            guess[row, i] = out[i] if out[i] < EMPTY else guess[row, i]
     return resampled
