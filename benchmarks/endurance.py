@@ -1,4 +1,4 @@
-"""Pushes frames through the real window for a long time, and fails if memory, threads or handles grow. On Linux.
+"""Pushes frames through the real window, and fails if memory, threads or handles grow. It runs on Linux.
 
 A stand-in sensor plays the demo's people and then an empty room, over and over, and fails now and then. The
 operator records, renames someone and looks at each page. To be quick, frames are cut down to where the heads
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from PyQt6.QtCore import QEvent
 from PyQt6.QtWidgets import QApplication
-from stage import apart, fill_gallery, own_home, status
+from stage import HEADS, apart, fill_gallery, own_home, status
 
 import demo_cast as cast
 from depthface.frame import Box
@@ -27,7 +27,6 @@ from depthface.sources import ReadOptions, open_recording
 from depthface.sources.live.protocol import DriverError, Fault
 from gui.stand_in import StandInKinect
 
-HEADS = Box(126, 110, 386, 300)
 EMPTY_FRAMES, FAILS_EVERY, TAPED_FRAMES = 900, 2500, 100
 # The first part of the run fills caches, and is left out of the verdict.
 SETTLING_SHARE = 0.2
@@ -94,7 +93,7 @@ def gauges():
 def run(frames):
     qt, kinect = QApplication([]), HurriedKinect()
     with open_recording("demo") as demo:
-        people = [frame.crop(HEADS) for frame in demo]
+        people = [frame.crop(Box(*HEADS)) for frame in demo]
     kinect.show([*people, *[people[cast.NOBODY[-1]]] * EMPTY_FRAMES])
     app = App(gallery := Gallery.open(), "kinect", ReadOptions())
     kinect.follow(app.session.recognizer)
@@ -124,8 +123,8 @@ def run(frames):
     app.close()
     names = [visit.name for visit in gallery.history.visits()]
     print(
-        f"{kinect.recognized:,} frames recognized and {next(shown):,} shown, {kinect.failures} failures of the "
-        f"sensor, {len(names):,} visits, {names.count(None):,} of them by strangers."
+        f"{kinect.recognized:,} frames recognized and {next(shown):,} shown, {kinect.failures} failures "
+        f"of the sensor, {len(names):,} visits, {names.count(None):,} of them by strangers."
     )
     return samples
 

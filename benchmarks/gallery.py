@@ -1,6 +1,7 @@
-"""Time and memory of everything that is done with a gallery: by the library, the command line and the window.
+"""Time and memory of all that is done with a gallery, by the library, the command line and the window.
 
-Each size is a number of people with ten views each, and a year of a hundred visits for each person. On Linux.
+Each size is a number of people. For each there are ten views, a hundred visits in a year of history, and
+three frames in the recording that the window seeks in. It runs on Linux.
 """
 
 import argparse
@@ -9,11 +10,13 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
-from stage import VIEWS, apart, fill_gallery, own_home, status, wait
+from stage import HEADS, VIEWS, apart, fill_gallery, own_home, status, wait
 
-VISITS_EACH = 100
+VISITS_EACH, FRAMES_EACH = 100, 3
 PASSPHRASE = "benchmark"
 # Embedding again takes the same time for each view, so it is stopped after this many.
 EMBEDDED_AGAIN = 400
@@ -92,7 +95,6 @@ def embed_again(path):
 
 
 def commands(home):
-    apart(write_still, home / "still")
     for command in (
         "people",
         "enroll Another still --consent",
@@ -117,25 +119,28 @@ def commands(home):
         report(f"depthface {command}", time.perf_counter() - start_s, used.ru_utime + used.ru_stime, memory)
 
 
-def write_still(path):
+def write_sources(home, frames):
     import demo_cast as cast
-    from depthface.sources import open_recording, write_folder
+    from depthface.frame import Box
+    from depthface.sources import Recorder, open_recording, write_folder
 
-    with open_recording("demo") as demo:
-        write_folder(path, [demo[cast.THIRD[5]]])
+    with open_recording("demo") as demo, Recorder(home / "walk.mkv", simulated=True) as recorder:
+        write_folder(home / "still", [demo[cast.THIRD[5]]])
+        bob = [demo[index].crop(Box(*HEADS)) for index in cast.SECOND[:20]]
+        for index in range(frames):
+            recorder.write(replace(bob[index % len(bob)], time_s=index / 30))
 
 
 def window(home):
     from PyQt6.QtWidgets import QApplication
 
-    from depthface.assets import RESOURCES
     from depthface.gallery import Gallery
     from depthface.gui.app import App
     from depthface.sources import ReadOptions
 
     qt = QApplication([])
     with timed("Window: start to the first picture"):
-        app = App(gallery := Gallery.open(), str(RESOURCES / "demo.mkv"), ReadOptions())
+        app = App(gallery := Gallery.open(), str(home / "walk.mkv"), ReadOptions())
         app.session.steer(held=True)
         while app.session.scene is None:
             wait(0.005)
@@ -150,19 +155,28 @@ def window(home):
                 wait(0.002)
 
     session.steer(playing=False)
-    step("seek", lambda: session.replay.seek(270), lambda: session.scene.shot.index == 270)
+    last = session.replay.frames - 1
+    step(f"seek to frame {last + 1:,}", lambda: session.replay.seek(last), lambda: session.scene.shot.last)
     bob = gallery.find("Bob")
     step(
         "rename, until the picture says so",
         lambda: app.library.change(lambda: gallery.rename(bob.id, "Robert")),
         lambda: session.scene.faces[0].candidates[0].name == "Robert",
     )
+    shown_s = [time.perf_counter()]
+    session.scene_changed.connect(lambda: shown_s.append(time.perf_counter()))
+    session.steer(playing=True, looping=True, held=False)
+    ada = gallery.find("Ada")
+    step("forget, while playing", lambda: app.library.change(lambda: gallery.forget(ada.id)))
+    pauses_s = (later - earlier for earlier, later in pairwise([*shown_s, time.perf_counter()]))
+    print(f"    longest time between two frames: {1000 * max(pauses_s):.0f} ms")
+    session.steer(playing=False)
     step("open People", app.window.commands.people.trigger)
     step("scroll to the last", people.list.scrollToBottom)
-    step("search", lambda: people.search.setText("ada"))
+    step("search", lambda: people.search.setText("rob"))
     step("open History", app.window.commands.history.trigger)
     step("scroll to the oldest", history.table.scrollToBottom)
-    step("search", lambda: history.search.setText("ada"))
+    step("search", lambda: history.search.setText("rob"))
     app.close()
 
 
@@ -175,10 +189,9 @@ def main():
         with own_home() as home:
             apart(fill_gallery, people, VISITS_EACH * people)
             size_mb = (home / "depthface" / "gallery.db").stat().st_size / 1e6
-            print(
-                f"{people:,} people, {VIEWS * people:,} views, {VISITS_EACH * people:,} visits: {size_mb:,.0f} MB"
-            )
-            sys.stdout.flush()
+            views, visits = VIEWS * people, VISITS_EACH * people
+            print(f"{people:,} people, {views:,} views, {visits:,} visits: {size_mb:,.0f} MB", flush=True)
+            apart(write_sources, home, FRAMES_EACH * people)
             apart(library, home)
             commands(home)
             apart(window, home)

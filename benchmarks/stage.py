@@ -11,6 +11,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 VIEWS = 10
+# Left, top, right and bottom of the part of the demo's frames that its heads are in.
+HEADS = (126, 110, 386, 300)
 
 
 @contextmanager

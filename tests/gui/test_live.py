@@ -36,7 +36,7 @@ def test_a_recording_that_the_user_chose_is_not_taken_away(start, kinect, frames
     user.until(lambda: user.session.streaming)
 
 
-def test_a_lost_sensor_clears_every_name_ends_the_visit_and_recovers(
+def test_a_lost_sensor_clears_every_name_and_a_short_loss_does_not_split_the_visit(
     start, gallery, kinect, frames_of, enroll
 ):
     enroll("Ada", ADA)
@@ -54,10 +54,10 @@ def test_a_lost_sensor_clears_every_name_ends_the_visit_and_recovers(
     user.until(lambda: all(visit.left_at for visit in gallery.history.visits()))
 
     kinect.show(frames_of(cast.FIRST_AGAIN))
-    user.until(lambda: user.headline() == ["Ada"])
+    user.until(lambda: user.headline() == ["Ada"] and gallery.history.visits()[0].left_at is None)
     user.app.close()
     visits = gallery.history.visits()
-    assert len(visits) >= 2
+    assert [visit.name for visit in visits] == ["Ada"]
     assert all(visit.left_at and not visit.interrupted for visit in visits)
 
 

@@ -56,6 +56,7 @@ def test_another_model_knows_the_same_people_shows_why_and_is_remembered(start, 
     user.press("3DRecNet")
     names_ada_with(user, "3drecnet")
     assert user.watch.explanation.heat_map.heat is not None
+    user.sees("saliency")
     assert gallery.view_ids(1) == views
     user.app.close()
     names_ada_with(start(ada), "3drecnet")
@@ -126,9 +127,9 @@ def test_progress_shows_in_settings_and_a_cancelled_change_offers_the_way_back(
     user = start(ada)
     names_ada_with(user, "lmfnet")
     release, gallery = threading.Event(), user.app.library.own
-    view = gallery.view
+    views = gallery.views
     monkeypatch.setattr("depthface.recognition.engine._SAVED_TOGETHER", 1)
-    monkeypatch.setattr(gallery, "view", lambda view_id: release.wait() and view(view_id))
+    monkeypatch.setattr(gallery, "views", lambda view_ids: release.wait() and views(view_ids))
     try:
         choose_file(user, trained())
         user.sees("stored views are ready")

@@ -147,7 +147,8 @@ def test_new_weights_show_progress_that_can_be_cancelled_and_taken_up_again(
     view = gallery.view(view_id)
     gallery.enroll("Ada", [view] * 3, "older weights", np.ones((3, 5), np.float32), add=True)
     monkeypatch.setattr("depthface.recognition.engine._SAVED_TOGETHER", 1)
-    turns, embed = threading.Semaphore(1), Model.embed_stored
+    # One turn goes to trying the model out.
+    turns, embed = threading.Semaphore(2), Model.embed_stored
     monkeypatch.setattr(Model, "embed_stored", lambda *args: turns.acquire() and embed(*args))
     user = start(clip(cast.FIRST_AGAIN))
     try:

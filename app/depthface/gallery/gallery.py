@@ -205,7 +205,7 @@ class Gallery:
     def views(self, view_ids: Collection[int]) -> dict[int, View]:
         """By id, those that are still there."""
         with self.store.reading() as db:
-            rows = db.execute(f"SELECT * FROM crops WHERE view_id IN ({_listed(view_ids)})").fetchall()
+            rows = list(db.execute(f"SELECT * FROM crops WHERE view_id IN ({_listed(view_ids)})"))
         return {view_id: crops.unpack(*crop) for view_id, *crop in rows}
 
     def remove_view(self, view_id: int) -> None:

@@ -242,7 +242,7 @@ def _rows(
 def _matching(
     db: apsw.Connection, filters: VisitFilter, *, in_order: bool = False
 ) -> tuple[str, dict[str, Any]]:
-    """A query from its FROM on, and its values. SQLite picks an index only for a condition that is certain."""
+    """A query from its FROM on, and its values. It has only the conditions that apply, so indexes serve."""
     text = name_key(filters.text)
     # The plus rules out the index of people, after which their visits would have to be sorted for each page.
     whose = "+person_id" if in_order else "person_id"

@@ -27,6 +27,7 @@ from depthface.gui.flows.navigating import Navigating
 from depthface.gui.flows.people import People
 from depthface.gui.flows.playing import Playing
 from depthface.gui.flows.preferences import Preferences
+from depthface.gui.flows.publishing import Publishing
 from depthface.gui.flows.taping import Taping
 from depthface.gui.flows.watching import Watching
 from depthface.gui.pipeline.library import Library
@@ -71,6 +72,7 @@ class App(QObject):
             History,
             Backups,
             Preferences,
+            Publishing,
             Navigating,
         ):
             flow(context)

@@ -7,12 +7,12 @@ from PyQt6.QtGui import QImage
 from depthface.gallery import Gallery
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.pipeline import pictures
-from depthface.gui.pipeline.visits import LoggedVisit
 from depthface.gui.widgets.dialogs import Question
 from depthface.gui.widgets.parts import SPRING, Portrait, column, label, row, sure
 from depthface.gui.widgets.words import mention
 from depthface.pose import View
 from depthface.recognition.results import Face
+from depthface.station import LoggedVisit
 
 
 class Correcting(Flow):

@@ -67,7 +67,7 @@ class Navigating(Flow):
     def _about(self) -> None:
         text = (
             "It recognizes people by the shape of their face, from a depth sensor alone. No photo is taken, "
-            "and nothing leaves this computer.\n\n"
+            "and no face leaves this computer. Names do only if you set up MQTT.\n\n"
             "It does not detect a 3D mask or a replayed recording, so do not make it the only lock on a door."
         )
         about = Question(

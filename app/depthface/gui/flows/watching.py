@@ -97,7 +97,7 @@ class Watching(Flow):
                 "sensor", f"Looking for a {feed.source.name}…", "A sensor can take ten seconds to wake."
             )
         elif feed or session.opening:
-            self._show_waiting("face", "Getting ready…", "The first start takes longer than later ones.")
+            self._show_waiting("face", "Getting ready…", session.delay)
         else:
             page.show_obstacle(
                 "folder", "Nothing is playing", "Plug in a Kinect, or drop a recording here.", *page.ways_out

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from depthface.frame import Frame
 from depthface.sources import Recording, Sensor, SensorStatus, Source
+from depthface.station import Outage, SensorReader
 
 # A name needs several frames, so a jump is led up to by the frames before it.
 _RUN_UP_FRAMES = 8
@@ -42,7 +43,7 @@ class Feed(ABC):
     def __init__(self, source: Source) -> None:
         self.source = source
         self.take = next(_takes)
-        self._stopped = False
+        self.stopped = False
 
     @abstractmethod
     def next(self) -> Shot | None:
@@ -52,39 +53,37 @@ class Feed(ABC):
         """Work on the last shot has begun."""
 
     def stop(self) -> None:
-        self._stopped = True
+        self.stopped = True
 
     def stands_by(self, shot: Shot) -> bool:
         """False for a shot that is out of date."""
-        return shot.take == self.take and not self._stopped
+        return shot.take == self.take and not self.stopped
 
 
 class Live(Feed):
     """Never waits for recognition, which takes the newest shot."""
 
-    def __init__(self, sensor: Sensor, status_changed: Callable[[], object]) -> None:
+    def __init__(self, sensor: Sensor, status_changed: Callable[["Live", Outage | None], object]) -> None:
         super().__init__(sensor)
         self.status = SensorStatus.WAITING
         self.problem: str | None = None
-        self._losses = 0
-        self._sensor = sensor
+        self._sensor, self._reader = sensor, SensorReader(sensor)
         self._status_changed = status_changed
 
     def next(self) -> Shot | None:
-        sensor = self._sensor
-        while not self._stopped:
-            frame = sensor.read(timeout_s=0.05)
-            if (now := (sensor.status, sensor.problem, sensor.losses)) != (
-                self.status,
-                self.problem,
-                self._losses,
-            ):
-                self.status, self.problem, self._losses = now
-                self.take = next(_takes)
-                self._status_changed()
-            if frame is not None and self.status is SensorStatus.STREAMING:
-                return Shot(frame, self.take)
+        while not self.stopped:
+            reading = self._reader.read(timeout_s=0.05)
+            if isinstance(reading, Outage):
+                self._become(SensorStatus.LOST if self._sensor.losses else SensorStatus.WAITING, reading)
+            elif reading:
+                if self.status is not SensorStatus.STREAMING:
+                    self._become(SensorStatus.STREAMING, None)
+                return Shot(reading, self.take)
         return None
+
+    def _become(self, status: SensorStatus, outage: Outage | None) -> None:
+        self.status, self.problem, self.take = status, outage.problem if outage else None, next(_takes)
+        self._status_changed(self, outage)
 
 
 class Replay(Feed):
@@ -150,9 +149,9 @@ class Replay(Feed):
     def next(self) -> Shot | None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._stopped or (self._free and self._upcoming() is not None))
+                self._changed.wait_for(lambda: self.stopped or (self._free and self._upcoming() is not None))
                 index, orders = self._upcoming(), self._orders
-            if self._stopped or index is None:
+            if self.stopped or index is None:
                 return None
             frame = self._read(index)
             with self._changed:

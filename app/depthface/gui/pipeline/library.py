@@ -162,11 +162,12 @@ def _read(gallery: Gallery, known: Contents) -> Contents:
     if revision == known.revision:
         return known
     people = {person.id: person for person in gallery.people()}
-    keys = {person.id: name_key(person.name) for person in people.values()}
+    known_keys = {person.name: known.name_keys[person.id] for person in known.people.values()}
+    keys = {person.id: known_keys.get(person.name) or name_key(person.name) for person in people.values()}
     return Contents(revision, people, keys)
 
 
 def _portrait(gallery: Gallery, person_id: int) -> QImage | None:
-    views = map(gallery.view, gallery.view_ids(person_id)[:_VIEWS_CONSIDERED])
+    views = gallery.views(gallery.view_ids(person_id)[:_VIEWS_CONSIDERED]).values()
     straightest = min(views, key=lambda view: math.hypot(*view.pose.view_deg[:2]), default=None)
     return pictures.portrait(straightest) if straightest else None

@@ -12,12 +12,13 @@ from depthface.gui.pipeline import pictures
 from depthface.gui.pipeline.capture import Capture
 from depthface.gui.pipeline.feeds import Shot
 from depthface.gui.pipeline.scene import TRAIL_S, Reasons, Scene
-from depthface.gui.pipeline.visits import VisitLog
 from depthface.gui.pipeline.worker import Progress
 from depthface.pose import View
 from depthface.recognition import Engine
 from depthface.recognition.model import load_model
 from depthface.recognition.results import Face, Result, State
+from depthface.recognition.traits import Traits
+from depthface.station import Outage, VisitLog
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,19 @@ class Recognizer:
 
     def unload(self) -> None:
         self._engine = self.capture = None
-        self.start_over()
+        self.stop()
 
-    def start_over(self) -> None:
+    def stop(self) -> None:
+        """The source is closed."""
+        self._visits.stop()
+        self._start_over()
+
+    def lose(self, outage: Outage) -> None:
+        if self._engine:
+            self._visits.lose(outage)
+            self._start_over()
+
+    def _start_over(self) -> None:
         """The next frame has nothing to do with the last."""
         if self._engine:
             self._engine.reset()
@@ -90,12 +101,11 @@ class Recognizer:
             return None
         if shot.jumped or shot.take != self._take:
             self._take = shot.take
-            self.start_over()
+            self._start_over()
         result = self._engine.process(shot.frame)
         result = replace(result, faces=tuple(map(self._corrected, result.faces)))
         self._remember(shot, result)
-        if shot.live:
-            self._visits.update(result)
+        self._visits.update(result, live=shot.live)
         if capture := self.capture:
             capture.feed(shot, result)
         if not shot.shown:
@@ -147,6 +157,7 @@ class Recognizer:
             normals=pictures.normal_map(face.face_map, mirrored),
             relief=pictures.relief(face.face_map, mirrored),
             heat=None if heat is None else pictures.heat_map(heat, face.face_map, mirrored),
+            heat_kind="Grad-CAM" if isinstance(self.engine.model.metric, Traits) else "saliency",
             solid=pictures.turned_face(View(scene.shot.frame, face.pose), *viewing.turn_deg, mirrored),
             trail=tuple(self._trails[face.track]),
         )

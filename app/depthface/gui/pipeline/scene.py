@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from PyQt6.QtGui import QImage
 
 from depthface.gui.pipeline.feeds import Shot
-from depthface.gui.pipeline.visits import LoggedVisit
 from depthface.recognition.results import Face
+from depthface.station import LoggedVisit
 
 TRAIL_S = 6.0
 
@@ -23,6 +23,8 @@ class Reasons:
     normals: QImage
     relief: QImage
     heat: QImage | None
+    # The method that made it.
+    heat_kind: str
     solid: QImage
     # The time and the evidence of the track's frames in the last TRAIL_S; NaN where there was none.
     trail: tuple[tuple[float, float], ...]

@@ -6,6 +6,7 @@ feed.next(), tape   →    recognizer.see(shot)    →    session.scene
 """
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,10 +20,10 @@ from depthface.gui.pipeline.library import Library
 from depthface.gui.pipeline.recognizer import Recognizer, Viewing
 from depthface.gui.pipeline.scene import Scene
 from depthface.gui.pipeline.tape import Tape
-from depthface.gui.pipeline.visits import VisitLog
 from depthface.gui.pipeline.worker import Cancelled, Newest, Progress, Worker
 from depthface.recognition.model import DEFAULT_MODEL
 from depthface.sources import Recording, Sensor, SensorStatus
+from depthface.station import Outage, Publisher, VisitLog, while_compiling
 
 # If recognition stalls, a live picture and its names stay up for no longer than this.
 LIVE_SCENE_MS = 2000
@@ -43,6 +44,7 @@ class Session(QObject):
     # Anything but the scene: the source, its status, playback, recording, or whether the engine runs.
     changed = pyqtSignal()
     scene_changed = pyqtSignal()
+    publishing_changed = pyqtSignal()
     taped = pyqtSignal(Path)
     failed = pyqtSignal(Exception)
     _status_changed = pyqtSignal()
@@ -63,7 +65,13 @@ class Session(QObject):
         # How far the engine is with embedding stored views again, and why it stopped, if it has.
         self.updating = Progress()
         self.halted: str | None = None
-        self.recognizer = Recognizer(VisitLog(library.own.history, self._log_visit))
+        # Why the first picture takes long, if it does.
+        self.delay = ""
+        self._until_closed = ExitStack()
+        self._until_closed.enter_context(while_compiling(partial(setattr, self, "delay")))
+        self.publisher = Publisher(library.own, lambda _status: self.publishing_changed.emit())
+        self._until_closed.callback(self.publisher.close)
+        self.recognizer = Recognizer(VisitLog(library.own.history, self._log_visit, self.publisher))
         self.recognition = Worker("recognition", self.failed.emit, self)
         # For whatever else may take a while: opening a file, finishing a recording, looking for sensors.
         self.errands = Worker("errands", self.failed.emit, self)
@@ -102,7 +110,7 @@ class Session(QObject):
         self._stop_feed()
         self._library.use_demo(demo)
         self.feed = feed = (
-            Replay(source) if isinstance(source, Recording) else Live(source, self._status_changed.emit)
+            Replay(source) if isinstance(source, Recording) else Live(source, self._note_status)
         )
         if self._loaded != self._engine_needs():
             self._load_engine()
@@ -166,6 +174,7 @@ class Session(QObject):
         self._stop_feed()
         for worker in (self._reading, self.recognition, self.errands):
             worker.close()
+        self._until_closed.close()
 
     def _engine_needs(self) -> tuple[Gallery, str, bool]:
         """The gallery, the model, and whether to judge each frame alone."""
@@ -186,7 +195,7 @@ class Session(QObject):
         self.stop_tape()
         if self.feed:
             self.feed.stop()
-            self.recognition.submit(self.recognizer.start_over)
+            self.recognition.submit(self.recognizer.stop)
         self.feed = None
         self._show(None)
 
@@ -201,6 +210,7 @@ class Session(QObject):
     def _pull_scene(self) -> None:
         scene = self._scenes.take()
         if scene and self.feed and self.feed.stands_by(scene.shot) and self.halted is None:
+            self.delay = ""
             self._show(scene)
             loops = self.playback.looping and scene.shot.index != 0
             if scene.shot.last and self.playback.playing and not loops and not self.playback.enrolling:
@@ -208,8 +218,6 @@ class Session(QObject):
 
     def _follow_status(self) -> None:
         if isinstance(self.feed, Live):
-            if not self.streaming:
-                self.recognition.submit(self.recognizer.start_over)
             self._show(None)
             self.changed.emit()
 
@@ -236,6 +244,16 @@ class Session(QObject):
                         tape.write(shot.frame)
                     except DepthfaceError as error:
                         self._tape_failed.emit(tape, error)
+
+    def _note_status(self, feed: Live, outage: Outage | None) -> None:
+        if outage:
+            # From this thread, so that it keeps its place among the shots.
+            self.recognition.submit(partial(self._lose, feed, outage), topic="outage")
+        self._status_changed.emit()
+
+    def _lose(self, feed: Live, outage: Outage) -> None:
+        if not feed.stopped:
+            self.recognizer.lose(outage)
 
     def _next_shot(self, feed: Feed) -> Shot | None:
         while True:

@@ -24,6 +24,9 @@ from depthface.gui.widgets.parts import (
 
 T = TypeVar("T")
 
+# Most answers are carried out sooner than a progress bar could be noticed.
+_SLOW_MS = 400
+
 
 def while_open(dialog: QDialog, answer: Callable[[T], object]) -> Callable[[T], object]:
     """Drops a reply that comes after its dialog has closed."""
@@ -63,24 +66,36 @@ class Question(Dialog):
         self.text = label(text, wrap=True)
         self.error = label(role="error", wrap=True)
         self.error.hide()
+        self._bar = progress_bar()
+        self._bar.hide()
+        show_steps(self._bar, 0, 0)
+        self._slow = QTimer(self)
+        self._slow.setSingleShot(True)
+        self._slow.timeout.connect(self._bar.show)
         self.confirm = button(verb, answered, role="danger" if danger else "primary")
         self.cancel = button("Cancel", self.reject)
         # Enter never destroys anything.
         (self.cancel if danger else self.confirm).setDefault(True)
-        buttons = row(SPRING, self.cancel, self.confirm)
-        buttons.setContentsMargins(0, 8, 0, 0)
+        self.buttons = row(SPRING, self.cancel, self.confirm)
+        self.buttons.setContentsMargins(0, 8, 0, 0)
         self.set_content(
-            column(label(title, "title"), self.text, *fields, self.error, buttons, spacing=12), width
+            column(
+                label(title, "title"), self.text, *fields, self.error, self._bar, self.buttons, spacing=12
+            ),
+            width,
         )
         first: QLineEdit | None = self.findChild(QLineEdit)
         (first or (self.cancel if danger else self.confirm)).setFocus()
 
     def wait(self) -> None:
         self.confirm.setEnabled(False)
+        self._slow.start(_SLOW_MS)
 
     def complain(self, problem: object) -> None:
         self.error.setText(str(problem))
         self.error.show()
+        self._slow.stop()
+        self._bar.hide()
         self.confirm.setEnabled(True)
 
 

@@ -13,13 +13,13 @@ from depthface.gui.pipeline.scene import TRAIL_S, Scene
 from depthface.gui.widgets.looks import caption
 from depthface.gui.widgets.parts import SPRING, Line, Portrait, column, draw_portrait, label, row, sure
 from depthface.gui.widgets.words import elided
-from depthface.recognition.results import Candidate
+from depthface.recognition.results import Candidate, State
 
 _TILE, _LARGEST_TILE = 104, 176
 
 
 class HeatMap(Portrait):
-    """Grad-CAM over the face."""
+    """What did most for the match, over the face."""
 
     def __init__(self) -> None:
         super().__init__(_TILE, "What matched")
@@ -198,7 +198,7 @@ class Explanation(QFrame):
         self.setAccessibleName("Explanation")
         self.normals = Portrait(_TILE, "Surface")
         self.heat_map = HeatMap()
-        self._heat_kind = _kind("Grad-CAM")
+        self._heat_kind = _kind("saliency")
         self.solid = TurningFace()
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setAccessibleName("Opacity of what matched")
@@ -256,13 +256,13 @@ class Explanation(QFrame):
             face, reasons = scene.focus, scene.reasons
             self._show_pictures(reasons.normals, reasons.relief, reasons.heat, reasons.solid)
             if face.candidates:
-                self._heat_kind.setText("not in this model" if reasons.heat is None else "Grad-CAM")
+                self._heat_kind.setText("not in this model" if reasons.heat is None else reasons.heat_kind)
             self.matches.show_candidates(face.candidates, face.person_id, instead)
-            self._show_evidence(reasons.trail, face.evidence, face.threshold)
+            self._show_evidence(reasons.trail, face.evidence, face.threshold, face.state)
         else:
             self._show_pictures(None, None, None, None)
             self.matches.show_candidates((), None, instead)
-            self._show_evidence((), None, None)
+            self._show_evidence((), None, None, None)
 
     def _show_pictures(
         self, normals: QImage | None, relief: QImage | None, heat: QImage | None, solid: QImage | None
@@ -273,10 +273,16 @@ class Explanation(QFrame):
         self.solid.show_image(solid)
 
     def _show_evidence(
-        self, trail: Sequence[tuple[float, float]], now: float | None, threshold: float | None
+        self,
+        trail: Sequence[tuple[float, float]],
+        now: float | None,
+        threshold: float | None,
+        state: State | None,
     ) -> None:
         self.plot.show_trail(trail, threshold)
         if now is None or threshold is None:
             self.verdict.setText("A name shows once the evidence is enough.")
+        elif now >= threshold and state is State.UNKNOWN:
+            self.verdict.setText(f"Now {now:.2f}, but it could be someone else.")
         else:
             self.verdict.setText(f"Now {now:.2f}. A name needs {threshold:.2f}, the dashed line.")

@@ -10,7 +10,7 @@ from depthface.gui.widgets.words import tooltip_text, views_ready
 from depthface.recognition.model import SHIPPED
 
 _SUMMARIES = {
-    "lmfnet": "The default. The faster and more accurate of the two.",
+    "lmfnet": "The default, and the more accurate of the two.",
     "3drecnet": "Sees a face as a cloud of points. It is less accurate, and leaves more people unknown.",
 }
 

@@ -5,6 +5,7 @@ from PyQt6.QtWidgets import QComboBox, QFrame, QLayout, QRadioButton, QWidget
 
 from depthface.gui.commands import Commands
 from depthface.gui.theme import Theme
+from depthface.gui.widgets.broker_form import BrokerCard
 from depthface.gui.widgets.model_card import ModelCard
 from depthface.gui.widgets.parts import (
     SPRING,
@@ -52,10 +53,12 @@ class SettingsPage(QWidget):
         self.theme.activated.connect(lambda: self.theme_chosen.emit(_THEMES[self.theme.currentText()]))
         self.place = Line(role="caption")
         self.models = ModelCard()
+        self.broker = BrokerCard()
 
         left = column(
             _card("How sure it must be before it gives a name", *map(self._level, Strictness)),
             self.models,
+            _card("Appearance", _beside("Theme", self.theme)),
             SPRING,
             spacing=14,
         )
@@ -71,6 +74,7 @@ class SettingsPage(QWidget):
                 row(action_button(commands.back_up), action_button(commands.restore), SPRING),
                 self.place,
             ),
+            self.broker,
             _card(
                 "Sensor", _beside("Finds what keeps a Kinect from working.", action_button(commands.doctor))
             ),
@@ -81,7 +85,6 @@ class SettingsPage(QWidget):
                     action_button(commands.full_screen),
                 ),
             ),
-            _card("Appearance", _beside("Theme", self.theme)),
             SPRING,
             spacing=14,
         )
