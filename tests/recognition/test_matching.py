@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from depthface.recognition.cosine import Cosine
 from depthface.recognition.roster import Roster
-from depthface.recognition.traits import Traits, split
+from depthface.recognition.traits import Traits, quality, split
 
-fuse, likeness, quality = Traits().fuse, Traits().likeness, Traits().quality
+fuse, likeness = Traits().fuse, Traits().likeness
 seeds = st.integers(0, 1000)
 VARIANCES = np.geomspace(0.05, 20, 80)
 

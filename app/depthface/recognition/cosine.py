@@ -10,7 +10,7 @@ from depthface.frame import Floats
 from depthface.recognition.metric import Metric
 
 # Puts two people's likeness about where LMFNet has it, which is the scale that the rules for a name suit.
-_SPREADS_TO_EVEN, _LOG_ODDS_A_SPREAD = 4.0, 0.85
+_SPREADS_TO_EVEN, _LOG_ODDS_A_SPREAD = 4.5, 0.6
 _MOST_FITTED = 2000
 
 
@@ -24,26 +24,21 @@ class Cosine(Metric):
     @classmethod
     def fitted(cls, embeddings: Floats, people: ArrayLike) -> "Cosine":
         """For looks (N, D) of these people. With fewer than two people, the defaults."""
-        units, people = _unit(embeddings[:_MOST_FITTED]), np.asarray(people)[:_MOST_FITTED]
-        strangers = _stretch(units @ units.T)[people[:, None] != people]
+        units, whose = _unit(embeddings[:_MOST_FITTED]), np.asarray(people)[:_MOST_FITTED]
+        strangers = _stretch(units @ units.T)[whose[:, None] != whose]
         if not len(strangers) or not (spread := float(strangers.std())) > 0:
             return cls()
         return cls(float(np.tanh(strangers.mean() + _SPREADS_TO_EVEN * spread)), _LOG_ODDS_A_SPREAD / spread)
 
     def fuse_groups(self, embeddings: Floats, starts: NDArray[np.intp]) -> Floats:
         """The mean, in which the longer and surer embeddings count for more."""
-        counts = np.diff(starts, append=len(embeddings)).astype(np.float32)
-        means: Floats = np.add.reduceat(embeddings, starts) / counts[:, None]
-        return means
+        counts = np.diff(starts, append=len(embeddings))
+        return (np.add.reduceat(embeddings, starts) / counts[:, None]).astype(np.float32)
 
     def likeness(self, embedding: Floats, others: Floats) -> Floats:
         odds = self.slope * (_stretch(_unit(others) @ _unit(embedding)) - _stretch(np.float32(self.even)))
         scores: Floats = (1 + np.tanh(odds / 2)) / 2
         return scores
-
-    def quality(self, embedding: Floats) -> float:
-        """A cosine knows nothing of it."""
-        return 0.5
 
     def ranker(self, templates: Floats) -> Callable[[Floats], Floats]:
         units = _unit(templates)

@@ -13,7 +13,9 @@ from depthface.frame import Floats, Frame
 from depthface.gallery import Person
 from depthface.pose import Pose, View
 from depthface.recognition.engine import Engine
+from depthface.recognition.model import load_model
 from depthface.recognition.results import Candidate, Face, Result
+from depthface.recognition.traits import quality
 
 SECTORS = 8
 _FRONT = SECTORS
@@ -50,15 +52,19 @@ class Progress:
 @dataclass(frozen=True, eq=False)
 class _Kept:
     view: View
+    # By the model that checks, and by the engine's, which is stored.
     embedding: Floats
-    quality: float
+    stored: Floats
     slot: int
     track: int
 
 
 class Enrollment:
+    """The default model checks that the views are of one person, since every model will rely on them."""
+
     def __init__(self, engine: Engine) -> None:
-        self._engine, self._metric = engine, engine.model.metric
+        self._engine, self._checker = engine, load_model()
+        self._metric = self._checker.metric
         self._kept: list[_Kept] = []
         self._obstacles: Counter[str] = Counter()
         self._recent: deque[_Kept] = deque(maxlen=len(_TWO_PEOPLE))
@@ -79,7 +85,9 @@ class Enrollment:
     def likeness(self) -> Candidate | None:
         """The enrolled person who is so like these views that the two could be confused."""
         judge = self._engine.judge
-        candidates = judge.roster.candidates(self._fuse(self._kept)) if self._kept else ()
+        candidates = (
+            judge.roster.candidates(judge.roster.metric.fuse(_stored(self._kept))) if self._kept else ()
+        )
         return candidates[0] if candidates and judge.could_confuse(candidates[0].score) else None
 
     def save(self, name: str, add: bool = False) -> Person:
@@ -88,15 +96,17 @@ class Enrollment:
         chosen = self._without_strays()
         if add and (person := self._engine.gallery.find(name)):
             self._refuse_if_unlike(person, chosen)
-        views, embeddings = [kept.view for kept in chosen], [kept.embedding for kept in chosen]
-        return self._engine.gallery.enroll(name, views, self._engine.model.id, np.stack(embeddings), add=add)
+        views = [kept.view for kept in chosen]
+        return self._engine.gallery.enroll(name, views, self._engine.model.id, _stored(chosen), add=add)
 
     def _consider(self, frame: Frame, face: Face) -> None:
         assert face.embedding is not None
         view = View(_head_alone(frame, face.pose), face.pose)
         if any(_is_repeat(view, kept.view) for kept in self._kept):
             return
-        self._kept.append(_Kept(view, face.embedding, face.quality, _slot(face.pose), face.track))
+        is_checker = self._engine.model.id == self._checker.id
+        embedding = face.embedding if is_checker else self._checker.embed(view, face.face_map)
+        self._kept.append(_Kept(view, embedding, face.embedding, _slot(face.pose), face.track))
         self._recent.append(self._kept[-1])
         if self._person_changed():
             self._kept.clear()
@@ -106,7 +116,9 @@ class Enrollment:
             )
         if len(self._kept) > _MOST_VIEWS:
             crowding = Counter(kept.slot for kept in self._kept)
-            self._kept.remove(min(self._kept, key=lambda kept: (-crowding[kept.slot], kept.quality)))
+            self._kept.remove(
+                min(self._kept, key=lambda kept: (-crowding[kept.slot], quality(kept.embedding)))
+            )
 
     def _person_changed(self) -> bool:
         """Whether the last look, or the last few together, are unlike all that came before."""
@@ -127,8 +139,12 @@ class Enrollment:
         return self._metric.fuse(np.stack([kept.embedding for kept in looks]))
 
     def _refuse_if_unlike(self, person: Person, views: list[_Kept]) -> None:
-        template = self._engine.judge.roster.template(person.id)
-        if template is not None and self._metric.likeness(self._fuse(views), template) < _NOT_THIS_PERSON:
+        gallery = self._engine.gallery
+        earlier = gallery.views(gallery.view_ids(person.id)).values()
+        if not earlier:
+            return
+        template = self._metric.fuse(np.stack([self._checker.embed_stored(view) for view in earlier]))
+        if self._metric.likeness(self._fuse(views), template) < _NOT_THIS_PERSON:
             raise DepthfaceError(
                 f"This is not the face that is enrolled as {person.name}, so nothing was added. "
                 "Enroll them under another name. If it is the same person after all, merge the two."
@@ -191,6 +207,10 @@ def enroll_from(
         if guided and (progress.done or (not progress.views and frame.time_s - start_s > _PATIENCE_S)):
             break
     return enrollment
+
+
+def _stored(looks: list[_Kept]) -> Floats:
+    return np.stack([kept.stored for kept in looks])
 
 
 def _obstacle(faces: Sequence[Face]) -> str | None:

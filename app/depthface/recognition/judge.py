@@ -12,17 +12,18 @@ from depthface.recognition.model import DEFAULT_MODEL, load_model
 from depthface.recognition.observer import Sighting
 from depthface.recognition.results import Candidate, Face, State
 from depthface.recognition.roster import Roster
-from depthface.recognition.strictness import ENOUGH_LOOKS, ENOUGH_VIEWS, Strictness
+from depthface.recognition.strictness import ENOUGH_LOOKS, ENOUGH_VIEWS, Strictness, shifted
 
 # Nothing older than this many frames has any say, so no name can outlast its owner by more.
 _MEMORY_FRAMES = ENOUGH_LOOKS
 # A pause this long between frames ends every track's evidence.
 _PAUSE_S = 2.0
 _LOOKS_FOR_UNKNOWN = 4
+# These two are in log odds from the model's threshold, so that they suit any model's scale.
 # A look that is less like the track than this is taken to be of someone else, and starts it afresh.
-_SOMEONE_ELSE = 0.2
+_SOMEONE_ELSE = -2.07
 # The newest look must itself be this like the person, so that old frames alone never carry a name.
-_NEWEST_LOOK = 0.38
+_NEWEST_LOOK = -1.175
 # A name that has been given stays down to this far under the threshold, so that it does not flicker.
 _HOLD = 0.015
 # The likeliest person must lead the next by this much.
@@ -40,8 +41,8 @@ class _Evidence:
     def looks(self) -> list[Floats]:
         return [look for look in self.frames if look is not None]
 
-    def add(self, look: Floats | None, metric: Metric) -> None:
-        if look is not None and self.fused is not None and metric.likeness(look, self.fused) < _SOMEONE_ELSE:
+    def add(self, look: Floats | None, metric: Metric, someone_else: float) -> None:
+        if look is not None and self.fused is not None and metric.likeness(look, self.fused) < someone_else:
             self.frames.clear()
             self.named = None
         self.frames.append(look)
@@ -56,6 +57,9 @@ class Judge:
     ) -> None:
         self.roster, self.strictness = roster, strictness
         self.model_threshold = load_model(model).threshold
+        self._someone_else, self._newest_look = (
+            shifted(self.model_threshold or 0.5, log_odds) for log_odds in (_SOMEONE_ELSE, _NEWEST_LOOK)
+        )
         self._looks_for_unknown = 1 if stills else _LOOKS_FOR_UNKNOWN
         self._tracks: dict[int, _Evidence] = {}
         self._time_s = 0.0
@@ -90,7 +94,7 @@ class Judge:
 
     def _decide(self, sighting: Sighting, evidence: _Evidence) -> Face:
         look = sighting.embedding
-        evidence.add(look, self.roster.metric)
+        evidence.add(look, self.roster.metric, self._someone_else)
         face = Face(
             sighting.track, State.UNUSABLE, sighting.pose, sighting.box, sighting.face_map, sighting.hint
         )
@@ -103,7 +107,7 @@ class Judge:
         views = self.roster.view_count(likeliest[0].person_id) if likeliest else ENOUGH_VIEWS
         threshold = self.threshold(looks, views)
         proven = bool(likeliest) and self._is_proven(likeliest, threshold, evidence.named)
-        person = likeliest[0] if proven and _supports(newest, likeliest[0], threshold) else None
+        person = likeliest[0] if proven and self._supports(newest, likeliest[0], threshold) else None
         evidence.named = person.person_id if person else None
         undecided = State.CHECKING if proven or looks < self._looks_for_unknown else State.UNKNOWN
         return replace(
@@ -113,7 +117,6 @@ class Judge:
             name=person.name if person else None,
             embedding=look,
             candidates=newest,
-            quality=self.roster.metric.quality(look),
             evidence=likeliest[0].score if likeliest else None,
             threshold=threshold,
         )
@@ -133,8 +136,7 @@ class Judge:
             return False
         return self.could_confuse(float(self.roster.metric.likeness(first, second)))
 
-
-def _supports(newest: Sequence[Candidate], person: Candidate, threshold: float) -> bool:
-    """Whether the newest look fits the person, and makes no case for anyone else."""
-    fits = any(each.person_id == person.person_id and each.score >= _NEWEST_LOOK for each in newest)
-    return fits and (newest[0].person_id == person.person_id or newest[0].score < threshold)
+    def _supports(self, newest: Sequence[Candidate], person: Candidate, threshold: float) -> bool:
+        """Whether the newest look fits the person, and makes no case for anyone else."""
+        fits = any(each.person_id == person.person_id and each.score >= self._newest_look for each in newest)
+        return fits and (newest[0].person_id == person.person_id or newest[0].score < threshold)

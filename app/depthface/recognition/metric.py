@@ -24,10 +24,6 @@ class Metric(ABC):
         """With (D,) or each of (N, D): from 0 to 1, and over 0.5 where one person is likelier than two."""
 
     @abstractmethod
-    def quality(self, embedding: Floats) -> float:
-        """How much a look tells, from 0 to 1."""
-
-    @abstractmethod
     def ranker(self, templates: Floats) -> Callable[[Floats], Floats]:
         """A quick stand-in for `likeness` with all the templates, which puts them in about the same order."""
 

@@ -71,7 +71,7 @@ class Model:
         return Network(path) if path.exists() else None
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def load_model(name: str = DEFAULT_MODEL) -> Model:
     """A shipped model by its name, or a trained one by the path of its ONNX file."""
     if name in SHIPPED:

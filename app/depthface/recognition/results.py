@@ -39,8 +39,6 @@ class Face:
     # None, and no candidates, when the face is unusable.
     embedding: Floats | None = None
     candidates: tuple[Candidate, ...] = ()
-    # How much this frame tells, from 0 to 1.
-    quality: float = 0.0
     # The score of the track's recent frames together for the likeliest person, and what a name needs.
     evidence: float | None = None
     threshold: float | None = None

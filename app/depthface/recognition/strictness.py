@@ -15,20 +15,20 @@ class Strictness(StrEnum):
     @property
     def summary(self) -> str:
         purpose, named = _SUMMARIES[self]
-        return (
-            f"{purpose} LMFNet named {named} of 44 visits and no stranger, among up to 11 real people."
-        )
+        return f"{purpose} LMFNet named {named} of 44 visits and no stranger, among up to 11 real people."
 
     def threshold(
         self, model_threshold: float, people: int, looks: int = ENOUGH_LOOKS, views: int = ENOUGH_VIEWS
     ) -> float:
         """Each person is another chance for a stranger, and few looks or views are more often lucky."""
-        odds = math.log(model_threshold / (1 - model_threshold)) + _SHIFT[self]
-        odds += _A_TENFOLD_GALLERY * math.log10(max(people, 10) / 10)
-        odds += _A_MISSING_LOOK * max(ENOUGH_LOOKS - looks, 0) + _A_MISSING_VIEW * max(
-            ENOUGH_VIEWS - views, 0
-        )
-        return 1 / (1 + math.exp(-odds))
+        log_odds = _SHIFT[self] + _A_TENFOLD_GALLERY * math.log10(max(people, 10) / 10)
+        log_odds += _A_MISSING_LOOK * max(ENOUGH_LOOKS - looks, 0)
+        log_odds += _A_MISSING_VIEW * max(ENOUGH_VIEWS - views, 0)
+        return shifted(model_threshold, log_odds)
+
+
+def shifted(likeness: float, log_odds: float) -> float:
+    return 1 / (1 + (1 / likeness - 1) * math.exp(-log_odds))
 
 
 # In log odds of the likeness. docs/accuracy.md has the measurements behind them.

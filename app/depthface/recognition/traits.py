@@ -33,6 +33,11 @@ def expected(embeddings: Floats) -> Floats:
     return traits / (1 + variances)
 
 
+def quality(embedding: Floats) -> float:
+    """How much a look tells, from 0 to 1: the share of the traits' variance that it explains."""
+    return float(np.mean(1 / (1 + split(embedding)[1])))
+
+
 class Traits(Metric):
     def fuse_groups(self, embeddings: Floats, starts: NDArray[np.intp]) -> Floats:
         return _fuse_groups(np.ascontiguousarray(embeddings, np.float32), starts)
@@ -41,11 +46,6 @@ class Traits(Metric):
         """It rests on differences alone, so a population that shares some traits is not pushed together."""
         rows = np.ascontiguousarray(others, np.float32).reshape(-1, len(embedding))
         return _likeness(np.ascontiguousarray(embedding, np.float32), rows).reshape(others.shape[:-1])
-
-    def quality(self, embedding: Floats) -> float:
-        """The share of the traits' variance that the look explains."""
-        variances = split(embedding)[1]
-        return float((1 / (1 + variances)).sum()) / len(variances)
 
     def ranker(self, templates: Floats) -> Callable[[Floats], Floats]:
         """One matrix product, with each trait as sure as in a typical look."""

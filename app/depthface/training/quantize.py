@@ -15,7 +15,6 @@ from torch.nn import functional
 
 from depthface.frame import Floats
 from depthface.training.export import save, to_onnx
-from depthface.training.layers import ConvBlock
 from depthface.training.task import Task
 
 _EXAMPLES, _LARGE_LAYER = 256, 100_000
@@ -86,13 +85,11 @@ class _WideConvolution(nn.Module):
 def _with_wide_convolutions(network: nn.Module) -> nn.Module:
     network = deepcopy(network).eval()
     for name, layer in list(network.named_modules()):
-        if isinstance(layer, ConvBlock) and _is_narrow(conv := layer[0]):
-            fused = nn.utils.fuse_conv_bn_eval(conv, layer[1])  # type: ignore[type-var]
-            network.set_submodule(name, _WideConvolution(fused, 4, relu=isinstance(layer[2], nn.ReLU)))
-        elif isinstance(layer, nn.Conv2d) and _is_narrow(layer) and layer.bias is not None:
-            network.set_submodule(name, _WideConvolution(layer, 8, relu=False))
+        match list(layer.children()) or layer:
+            case [nn.Conv2d(kernel_size=(7, 7), stride=(1, 1)) as conv, nn.BatchNorm2d() as norm, nn.ReLU()]:
+                network.set_submodule(
+                    name, _WideConvolution(nn.utils.fuse_conv_bn_eval(conv, norm), 4, relu=True)
+                )
+            case nn.Conv2d(kernel_size=(7, 7), stride=(1, 1), bias=Tensor()) as conv:
+                network.set_submodule(name, _WideConvolution(conv, 8, relu=False))
     return network
-
-
-def _is_narrow(layer: nn.Module) -> bool:
-    return isinstance(layer, nn.Conv2d) and (layer.kernel_size, layer.stride) == ((7, 7), (1, 1))

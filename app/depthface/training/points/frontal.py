@@ -64,7 +64,8 @@ class FrontalRecNet(nn.Module):
         points_mm, levels = self._encode(torch.cat([neutral, other]))
         (first_mm, second_mm), (first, second) = points_mm[:, : self.counts[-1]].chunk(2), levels[-1].chunk(2)
         mixed = self.mixed_read_out(self.mixer(first_mm, first, second_mm, second).flatten(1))
-        return *self._read_out(levels).chunk(2), mixed
+        of_neutral, of_other = self._read_out(levels).chunk(2)
+        return of_neutral, of_other, mixed
 
     def saliency(self, face_map: Tensor, template: Tensor) -> Tensor:
         """(1, 16, 16): what the points around each place add to the agreement with a template.
@@ -86,7 +87,7 @@ class FrontalRecNet(nn.Module):
 
     def _sample(self, face_maps: Tensor) -> tuple[Tensor, Tensor]:
         """Each point's height and normal (B, N, 3), and whether it was seen inside the sphere (B, N, 1)."""
-        values, seen = face_maps.permute(0, 2, 3, 1).flatten(1, 2)[:, self.pixels].split([3, 1], 2)
+        values, seen = torch.split(face_maps.permute(0, 2, 3, 1).flatten(1, 2)[:, self.pixels], [3, 1], 2)
         from_nose_mm2 = self.flat_mm.square().sum(1, keepdim=True) + _depth_mm(values).square()
         return values, seen * (from_nose_mm2 < _SPHERE_MM**2)
 

@@ -32,7 +32,7 @@ def nearest(centers: Tensor, points: Tensor, count: int) -> Tensor:
         return torch.cat(
             [
                 (some @ points.mT - half_norms).topk(min(count, points.shape[1])).indices
-                for some in centers.split(_CENTERS_AT_ONCE, 1)
+                for some in torch.split(centers, _CENTERS_AT_ONCE, 1)
             ],
             1,
         )

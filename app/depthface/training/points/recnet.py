@@ -37,16 +37,18 @@ class RecNet(nn.Module):
         features = self._encode(torch.cat([neutral, other]))
         (first, second), last = features.chunk(2), features.shape[1]
         mixed = self.mixer(neutral[:, :last, :3], first, other[:, :last, :3], second)
-        return *self.norm(features.mean(1)).chunk(2), self.mixed_norm(mixed.mean(1))
+        of_neutral, of_other = self.norm(features.mean(1)).chunk(2)
+        return of_neutral, of_other, self.mixed_norm(mixed.mean(1))
 
     def _encode(self, clouds: Tensor) -> Tensor:
-        points_mm, normals = clouds[:, : self.size].split(3, 2)
+        points_mm, normals = clouds[:, : self.size].chunk(2, 2)
 
         def survey(centers: int, points: int) -> Neighborhoods:
             among = points_mm[:, :points]
             return Neighborhoods.at(among, nearest(among[:, :centers], among, self.shape.neighbors))
 
         # The constant lets a convolution see the points' layout by itself.
-        features = [torch.ones_like(normals[..., :1]), points_mm / _UNIT_MM, *[normals][: self.shape.normals]]
+        features = [torch.ones_like(normals[..., :1]), points_mm / _UNIT_MM]
+        features += [normals] if self.shape.normals else []
         levels: list[Tensor] = self.encoder(torch.cat(features, 2), survey)
         return levels[-1]

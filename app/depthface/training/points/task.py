@@ -55,7 +55,7 @@ class FrontalTask(Task):
 
     @torch.no_grad()
     def card(self) -> dict[str, Any]:
-        embeddings = torch.cat([self.network(some) for some in self._unseen_maps(3).split(64)]).numpy()
+        embeddings = torch.cat([self.network(some) for some in torch.split(self._unseen_maps(3), 64)]).numpy()
         return super().card() | {"cosine": asdict(Cosine.fitted(embeddings, np.arange(len(embeddings)) // 2))}
 
     def export(self, card: dict[str, Any], path: Path) -> None:
