@@ -21,8 +21,9 @@ from depthface.mqtt.messages import FRESH_S, Message
 _CONNECT_S = 5.0
 # The broker sends the will after one and a half times this much silence.
 _KEEPALIVE_S = 5
-# With this, closing a socket drops what it has not sent. Otherwise the system would send it when it can.
-_NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
+# What closing a socket does. Left to itself, the system delivers the rest whenever the network is back.
+_LINGER = struct.Struct("HH" if sys.platform == "win32" else "ii")
+_DROP_UNSENT, _DELIVER_UNSENT = _LINGER.pack(1, 0), _LINGER.pack(0, 0)
 
 
 class Link:
@@ -51,13 +52,8 @@ class Link:
             client.connect(broker.host, broker.port, _KEEPALIVE_S, clean_start=True)
         except (OSError, UnicodeError) as error:
             raise self._fail(_why_unreachable(broker, error)) from None
-        for level, option, value in (
-            (socket.SOL_SOCKET, socket.SO_LINGER, _NO_LINGER),
-            (socket.IPPROTO_TCP, socket.TCP_NODELAY, struct.pack("i", 1)),
-        ):
-            if isinstance(connection := client.socket(), socket.socket):
-                with suppress(OSError):  # It has been closed already, which the wait below finds.
-                    connection.setsockopt(level, option, value)
+        self._set_option(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._set_option(socket.SOL_SOCKET, socket.SO_LINGER, _DROP_UNSENT)
         if (answer := self._answer(_CONNECT_S)) is None:
             raise self._fail("gave no MQTT answer. Check the port, and whether it needs TLS.")
         if answer.is_failure:
@@ -84,6 +80,7 @@ class Link:
 
     def close(self) -> None:
         """The broker drops the will, if this reaches it."""
+        self._set_option(socket.SOL_SOCKET, socket.SO_LINGER, _DELIVER_UNSENT)
         self._client.disconnect()
         self._drop()
 
@@ -95,6 +92,11 @@ class Link:
             self._drop()
         else:
             self.close()
+
+    def _set_option(self, level: int, option: int, value: int | bytes) -> None:
+        if isinstance(connection := self._client.socket(), socket.socket):
+            with suppress(OSError):  # The other end has closed it, which the next wait finds.
+                connection.setsockopt(level, option, value)
 
     def _answer(self, timeout_s: float) -> ReasonCode | None:
         deadline = time.monotonic() + timeout_s
