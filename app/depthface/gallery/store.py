@@ -186,16 +186,12 @@ def _in_memory() -> apsw.Connection:
     return db
 
 
-def _key_id(header: bytes) -> str:
-    return header[cipher.MARK_BYTES :].hex()
-
-
 def _unlock(path: Path) -> _Connect:
     header = cipher.read_header(path, cipher.GALLERY_MARK)
-    key = keys.find_key(_key_id(header))
+    key = keys.find_key(keys.id_in(header))
     if key is None:
         raise DepthfaceError(
-            f"The key to {path} is not in the system keyring or at {keys.key_file(_key_id(header))}. "
+            f"The key to {path} is not in the system keyring or at {keys.key_file(keys.id_in(header))}. "
             "Unlock the keyring, or bring the people from the account that made the gallery with "
             "`depthface backup` and `depthface restore`. The file was left as it is."
         )
@@ -232,13 +228,13 @@ def _create(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     header = cipher.new_header(cipher.GALLERY_MARK)
     with cipher.draft_beside(path) as draft:
-        key = keys.create_key(_key_id(header))
+        key = keys.create_key(keys.id_in(header))
         try:
             with closing(cipher.connect(draft, header, key)) as db:
                 schema.lay_out(db)
             _move_unless_taken(draft, path)
         except (apsw.Error, OSError, DepthfaceError) as error:
-            keys.discard_key(_key_id(header))
+            keys.discard_key(keys.id_in(header))
             if not isinstance(error, FileExistsError):
                 raise
 

@@ -74,7 +74,7 @@ class Roster:
     def view_count(self, person_id: int) -> int:
         return int(self._view_counts[self._rows[person_id]])
 
-    def candidates(self, embedding: Floats) -> tuple[Candidate, ...]:
+    def candidates(self, embedding: Floats, count: int = CANDIDATES) -> tuple[Candidate, ...]:
         """The people most like an embedding, best first."""
         if not self._ids:
             return ()
@@ -84,5 +84,5 @@ class Roster:
             else np.arange(len(self))
         )
         scores = self.metric.likeness(embedding, self._templates[rows])
-        best = [(self._ids[rows[place]], float(scores[place])) for place in np.argsort(-scores)[:CANDIDATES]]
+        best = [(self._ids[rows[place]], float(scores[place])) for place in np.argsort(-scores)[:count]]
         return tuple(Candidate(person_id, self._names[person_id], score) for person_id, score in best)
