@@ -8,7 +8,7 @@ from depthface.cli.terminal import tell
 if TYPE_CHECKING:
     from depthface.sources import ReadOptions, Source
 
-SOURCE_HELP = "kinect (whichever is attached), kinect1, kinect2, demo, or the path of a recording"
+SOURCE_HELP = "kinect (whichever is attached), kinect1, kinect2, demo, or the path of a recording or a scan"
 
 
 def add_source_options(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
         "--mm-per-unit",
         type=float,
         metavar="MM",
-        help="millimeters in one stored unit: 1000 for meters, 0.2 for TUM's files (default: 1)",
+        help="millimeters in one stored unit: 1000 for meters, 0.2 for TUM's files (default: 1; a scan's is found)",
     )
     group.add_argument("--mirrored", action="store_true", help="the stored images are mirrored: flip them")
 

@@ -36,7 +36,5 @@ def open_umbdb(folder: Path) -> Dataset:
         "umbdb",
         [capture for captures in subsets.values() for capture in captures],
         by_name(protocol("unoccluded", gallery, free), protocol("all", gallery, subsets)),
-        (
-            f"Taking the {person} number of each name for the person gives {values[person]} people. UMB-DB has 143.",
-        ),
+        (f"By the {person} number of each name there are {values[person]} people. UMB-DB has 143.",),
     )

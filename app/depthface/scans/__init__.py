@@ -1,1 +1,4 @@
-"""Point clouds and meshes, turned into the one frame type."""
+"""Point clouds and meshes, turned into the one frame type.
+
+`files` reads them, `finding` works out their unit and axes, and `drawing` makes the frame.
+"""

@@ -19,11 +19,11 @@ DISTANCE_MM = 700.0
 _CLIP_MM = 150.0
 _CELL_PX = 12
 # A point further than this behind its neighbors belongs to another surface.
-_CELL_DEPTH_MM, _SURFACE_MM = 60.0, 14.0
+_CELL_DEPTH_MM, _SURFACE_MM = 40.0, 3.0
 # How far a point counts, in spacings between points.
-_REACH, _LEAST_REACH_PX, _MOST_REACH_PX = 1.6, 1.3, 10.0
+_REACH, _LEAST_REACH_PX, _MOST_REACH_PX = 1.9, 1.3, 11.0
 # A pixel lies beyond the outline if the middle of its points is further off than this share of their reach.
-_OFF_CENTER = 0.5
+_OFF_CENTER = 0.45
 
 
 def frame_of_points(points_mm: Floats | Vector, triangles: Triangles | None = None) -> Frame:
@@ -63,7 +63,9 @@ def _project(points_mm: Floats | Vector) -> Floats:
 
 def _spacing_px(seen: Floats) -> float:
     counts = _front_counts(seen, *SHAPE)
-    return _CELL_PX / math.sqrt(np.median(counts[counts > 0]))
+    # Under the median, since points crowd where a surface is seen from its side.
+    filled = np.sort(counts[counts > 0])
+    return _CELL_PX / math.sqrt(filled[len(filled) * 2 // 5])
 
 
 def _join(seen: Floats) -> Depth:
@@ -113,8 +115,8 @@ def _fit_planes(depth_mm: Depth, seen: Floats, reach: np.float32) -> None:
                         # The rim of a point's reach would hide too much of what is behind an outline.
                         if closeness > 0.3:
                             front[row, column] = min(front[row, column], z)
-                    elif abs(behind) < _SURFACE_MM + 2 * reach:
-                        weight = closeness * closeness * closeness * closeness
+                    elif abs(behind) < _SURFACE_MM + 3 * reach:
+                        weight = (closeness * closeness * closeness) ** 2
                         for term, value in enumerate(
                             (one, x, y, behind, x * x, x * y, y * y, x * behind, y * behind)
                         ):

@@ -21,10 +21,11 @@ _RIGID_STEPS_MM, _SHAPING_STEPS_MM = (20, 12, 8, 5, 5, 5), (6, 4, 3, 2, 2, 1.5, 
 # Far more than a sensor's noise, since neighboring vertices err together.
 _NOISE_MM = 1.5
 # What an expression's weight costs, squared and as it is. The second leaves most weights at zero.
-_EXPRESSION_SPREAD, _EXPRESSION_COST = 0.5, 6.0
+_EXPRESSION_SPREAD, _EXPRESSION_COST = 0.5, 3.0
 # A vertex with no point this near beside it lies over a hole, or beyond the scan's edge.
 _BESIDE_MM = 4.0
-_MOST_MISFIT_MM = 3.0
+# Bent far enough, the model fits a wall. Real faces' codes have a spread of about 0.7.
+_MOST_MISFIT_MM, _ODDEST_CODE = 3.0, 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +61,15 @@ class FaceFitter:
         starts = (replace(self._starts[0], pose=ahead.turned(yaw, 0, 0)) for yaw in _STARTING_YAWS_DEG)
         pose = min((self._descend(cloud, start, shaping=False) for start in starts), key=misfit).pose
         placed = (self._descend(cloud, replace(start, pose=pose), shaping=False) for start in self._starts)
-        best = min((self._descend(cloud, each, shaping=True) for each in placed), key=misfit)
-        return best if best.misfit_mm < _MOST_MISFIT_MM else None
+        fits = (self._descend(cloud, each, shaping=True) for each in placed)
+        faces = (fit for fit in fits if fit.misfit_mm < _MOST_MISFIT_MM and fit.code.std() < _ODDEST_CODE)
+        return min(faces, key=lambda fit: self._doubt(cloud, fit), default=None)
+
+    def _doubt(self, cloud: Floats, fit: Fit) -> float:
+        """Counts the scan's points, since a jaw that hangs past the chin has none to be measured against."""
+        vertices = self._face.vertices(np.concatenate([fit.code, fit.expression]))
+        distances_mm = nearest(vertices.T @ fit.pose.turn.T + fit.pose.nose_mm, cloud[:, :3], 1)[1]
+        return float(distances_mm.clip(max=_BESIDE_MM).mean() / 2 + fit.misfit_mm + fit.code.var() / 2)
 
     def _descend(self, cloud: Floats, start: Fit, *, shaping: bool) -> Fit:
         """Move the pose to the scan and, if `shaping`, the person and the expression too."""

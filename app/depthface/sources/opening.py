@@ -16,6 +16,7 @@ DEMO = RESOURCES / f"demo{RECORDING_SUFFIX}"
 
 _IMAGES = (".png", ".tif", ".tiff", ".pgm")
 _PHOTOS = (".jpg", ".jpeg", ".bmp", ".ppm", ".gif", ".webp")
+SCANS = (".ply", ".pcd", ".obj")
 _BIWI = "_depth.bin"
 _FAKENECT = re.compile(r"d-\d+\.\d+-\d+\.pgm", re.IGNORECASE)
 WHOLE_RECORDINGS = (RECORDING_SUFFIX, ".npy", ".bag", ".db3")
@@ -28,11 +29,16 @@ _REFUSALS = {
         "is a Kinect Studio recording, which depthface cannot read. "
         "Connect Kinect Studio to the service and play it while `depthface record` runs."
     ),
+    **dict.fromkeys(
+        (".stl", ".glb", ".gltf", ".fbx", ".usdz", ".off", ".wrl", ".xyz", ".e57", ".las"),
+        "is a kind of scan that depthface cannot read. Export it as PLY, PCD or OBJ.",
+    ),
     ".npz": "is an archive of arrays. Save the depth array alone with numpy.save.",
 }
 _KINDS = (
     "is not a depth file that depthface opens. It opens its own and Azure Kinect .mkv files, PNG, TIFF "
-    "and PGM images, .npy stacks, RealSense .bag and .db3 files, fakenect dumps and BIWI sequences."
+    "and PGM images, .npy stacks, RealSense .bag and .db3 files, fakenect dumps, BIWI sequences, and PLY, "
+    "PCD and OBJ scans."
 )
 
 
@@ -65,12 +71,15 @@ def open_recording(path: str | Path, options: ReadOptions = NO_OPTIONS) -> Recor
 def _open_folder(folder: Path, options: ReadOptions) -> Recording:
     frames = files_in_order(folder, (_BIWI, *_IMAGES)) or files_in_order(folder, _PHOTOS)
     recordings = files_in_order(folder, WHOLE_RECORDINGS)
+    scans = files_in_order(folder, SCANS)
     if frames:
         try:
             return _open_frames(folder, frames, options)
         except NoDepthImage:
-            if not recordings:
+            if not (recordings or scans):
                 raise
+    if scans and not recordings:
+        return _open_scans(folder, scans, options)
     if len(recordings) > 1:
         raise DepthfaceError(f"{folder} holds several recordings. Choose one, such as {recordings[0]}.")
     if recordings:
@@ -97,6 +106,12 @@ def _open_frames(path: Path, files: list[Path], options: ReadOptions) -> Recordi
     return ImageFiles(path, files, options)
 
 
+def _open_scans(path: Path, files: list[Path], options: ReadOptions) -> Recording:
+    from depthface.sources.formats.scans import ScanFiles
+
+    return ScanFiles(path, files, options)
+
+
 def _open_file(path: Path, options: ReadOptions) -> Recording:
     suffix = path.suffix.lower()
     with path.open("rb") as file:
@@ -109,6 +124,8 @@ def _open_file(path: Path, options: ReadOptions) -> Recording:
         return open_matroska(path, options)
     if path.name.lower().endswith((_BIWI, *_IMAGES, *_PHOTOS)):
         return _open_frames(path, [path], options)
+    if suffix in SCANS:
+        return _open_scans(path, [path], options)
     if suffix == ".npy":
         from depthface.sources.formats.stack import Stack
 

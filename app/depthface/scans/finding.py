@@ -1,0 +1,168 @@
+"""The face in a scan whose unit and axes are not known: each is tried until the aligner is sure."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from depthface.assets import WEIGHTS
+from depthface.errors import DepthfaceError
+from depthface.face.aligner import Aligner, Alignment
+from depthface.face.cloud import RADIUS_MM
+from depthface.face.heads import find_heads
+from depthface.frame import Frame, Vector
+from depthface.pose import Pose, View
+from depthface.scans.drawing import DISTANCE_MM, Triangles, frame_of_points, spacing_mm
+from depthface.scans.viewpoints import LEAST_SIZE_MM, MM_PER_UNIT, MOST_SIZE_MM, Viewpoint, bounds, viewpoints
+
+_LEAST_POINTS, _SAMPLE_POINTS = 300, 1000
+_SURE = 6.0
+# Where the engine takes a face as it is. A scan that has no sensor's viewpoint is drawn from nearer.
+_SENSOR_RANGE_MM, _DRAWN_RANGE_MM = (500.0, 1500.0), (600.0, 850.0)
+_MOST_TURN_DEG = 30.0
+_SAME_HEAD_MM = 140.0
+_WIDEST_SPACING_MM = 8.0
+# A Kinect's points lie further apart than this on a face that is out of its range.
+_FINE_SPACING_MM = 2.0
+
+
+class NoFace(DepthfaceError):
+    """The scan is sound, and no face in it is fit to be drawn."""
+
+
+def frame_of_scan(
+    points: ArrayLike, triangles: Triangles | None = None, mm_per_unit: float | None = None
+) -> Frame:
+    """The frame of `view_of_scan`, for the engine."""
+    return view_of_scan(points, triangles, mm_per_unit).frame
+
+
+def view_of_scan(
+    points: ArrayLike, triangles: Triangles | None = None, mm_per_unit: float | None = None
+) -> View:
+    """The face in points (N, 3), or in the mesh that `triangles` make of them, as a depth camera sees it.
+
+    They may be in meters, centimeters or millimeters, with any right-handed axes, and may hold NaN.
+    """
+    scan = _Scan(np.asarray(points, np.float64), triangles)
+    best = None
+    for viewpoint in viewpoints(scan.sample, scan.units(mm_per_unit)):
+        best = max(filter(None, (best, scan.look(viewpoint))), key=_certainty, default=None)
+        if best and _certainty(best) > _SURE:
+            break
+    if best is None:
+        raise NoFace(
+            "No face was found in the scan. Crop it to the head, set the head upright along any axis, and "
+            "give --mm-per-unit if it is not in meters, centimeters or millimeters."
+        )
+    scan.check(best)
+    return View(best.frame, best.face.pose)
+
+
+@dataclass(frozen=True, eq=False)
+class _Found:
+    viewpoint: Viewpoint
+    frame: Frame
+    face: Alignment
+    # How many other faces had to be left out of the frame.
+    left_out: int = 0
+
+
+def _certainty(found: _Found) -> float:
+    return found.face.certainty
+
+
+@cache
+def _aligner() -> Aligner:
+    return Aligner(WEIGHTS / "aligner.onnx")
+
+
+class _Scan:
+    def __init__(self, points: Vector, triangles: Triangles | None) -> None:
+        if points.ndim != 2 or points.shape[1] != 3:
+            raise DepthfaceError(f"A scan's points must be N x 3, not of shape {points.shape}.")
+        x, y, z = coordinates = np.ascontiguousarray(points.T)
+        # For no reading, sensors write NaN, zeros, or a huge number.
+        valid = (abs(x) < 1e9) & (abs(y) < 1e9) & (abs(z) < 1e9)
+        valid &= ((x != 0) | (y != 0) | (z != 0)) | (triangles is not None and (z == 0).sum() < len(z) / 20)
+        if (count := int(valid.sum())) < _LEAST_POINTS:
+            raise NoFace(
+                f"The scan has {count} valid points, too few for a face. Export it at its full density."
+            )
+        if triangles is not None and not (triangles.min() >= 0 and triangles.max() < len(points)):
+            raise DepthfaceError("The mesh has faces of vertices that it lacks. Export or copy it again.")
+        if count < len(points):
+            coordinates = coordinates[:, valid]
+            if triangles is not None:
+                triangles = (np.cumsum(valid, dtype=np.int32) - 1)[triangles[valid[triangles].all(axis=1)]]
+        self._points, self._triangles = coordinates, triangles
+        self.sample = coordinates[:, np.random.default_rng(0).integers(count, size=_SAMPLE_POINTS)]
+
+    def units(self, stated: float | None) -> list[float]:
+        size = float(np.ptp(bounds(self.sample), axis=0).max())
+        units = [u for u in ([stated] if stated else MM_PER_UNIT) if LEAST_SIZE_MM < size * u < MOST_SIZE_MM]
+        if not units:
+            unit = f"at {stated:g} mm a unit" if stated else "in meters, centimeters or millimeters"
+            raise NoFace(
+                f"The scan is {size:.3g} units across, which is no face or room {unit}. "
+                "Give the millimeters in one unit with --mm-per-unit."
+            )
+        return units
+
+    def look(self, viewpoint: Viewpoint) -> _Found | None:
+        """The surest face that can be seen from here or, failing that, from nearer to each head."""
+        frame, (near_mm, far_mm) = (
+            self._draw(viewpoint),
+            _SENSOR_RANGE_MM if viewpoint.is_sensor else _DRAWN_RANGE_MM,
+        )
+        heads = find_heads(frame)
+        in_range = [nose_mm for nose_mm in heads if near_mm < nose_mm[2] < far_mm]
+        if found := _surest(viewpoint, frame, in_range):
+            if viewpoint.is_sensor or max(map(abs, found.face.pose.view_deg)) < _MOST_TURN_DEG:
+                return found
+            return self._close_up(viewpoint, found.face.pose)
+        others = (Pose.facing_sensor(nose_mm) for nose_mm in heads if not near_mm < nose_mm[2] < far_mm)
+        faces = [face for pose in others if (face := self._close_up(viewpoint, pose))]
+        if not faces:
+            return None
+        return replace(
+            max(faces, key=_certainty), left_out=sum(_certainty(each) > _SURE for each in faces) - 1
+        )
+
+    def check(self, found: _Found) -> None:
+        if found.left_out > 0:
+            raise NoFace(f"The scan holds {found.left_out + 1} faces. Crop it to one of them.")
+        range_mm = found.viewpoint.range_mm(found.face.pose.nose_mm)
+        is_far = range_mm > _SENSOR_RANGE_MM[1] and not found.viewpoint.is_sensor
+        if self._triangles is not None and not is_far:
+            return
+        seen = found.viewpoint.see(self._points)
+        offsets = seen - found.face.pose.nose_mm.astype(np.float32)
+        apart_mm = spacing_mm(seen[np.einsum("ij,ij->i", offsets, offsets) < RADIUS_MM**2])
+        if is_far and apart_mm > _FINE_SPACING_MM:
+            raise NoFace(
+                f"The face was {range_mm / 1000:.1f} m from the sensor, too far for its detail. "
+                "Scan it from 0.6 to 1.0 m."
+            )
+        if self._triangles is None and apart_mm > _WIDEST_SPACING_MM:
+            raise NoFace(
+                f"The face's points lie {apart_mm:.0f} mm apart, and the limit is {_WIDEST_SPACING_MM:g}. "
+                "Export the scan at its full density."
+            )
+
+    def _close_up(self, viewpoint: Viewpoint, pose: Pose) -> _Found | None:
+        """Found as the engine will find it, with no word of where it is."""
+        closer = viewpoint.facing(pose.nose_mm, pose.turn)
+        frame = self._draw(closer)
+        heads = [each for each in find_heads(frame) if math.dist(each, (0, 0, DISTANCE_MM)) < _SAME_HEAD_MM]
+        return _surest(closer, frame, heads)
+
+    def _draw(self, viewpoint: Viewpoint) -> Frame:
+        return frame_of_points(viewpoint.see(self._points), self._triangles)
+
+
+def _surest(viewpoint: Viewpoint, frame: Frame, heads: list[Vector]) -> _Found | None:
+    faces = (_aligner().align(frame, Pose.facing_sensor(nose_mm)) for nose_mm in heads)
+    return max((_Found(viewpoint, frame, face) for face in faces if face), key=_certainty, default=None)
