@@ -1,4 +1,4 @@
-"""Run by .ci/install with a clean environment's Python: the installed `depthface` names someone in the demo."""
+"""Run by .ci/install in a clean environment: the installed `depthface` names someone in the demo."""
 
 import importlib.util
 import runpy

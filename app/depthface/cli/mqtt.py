@@ -1,6 +1,7 @@
 """`depthface mqtt [HOST]`"""
 
 import argparse
+import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -69,7 +70,11 @@ def _from_args(args: argparse.Namespace, before: "Broker | None") -> "Broker":
     broker = Broker(args.host, args.port, not args.no_tls, args.user, ca_file=args.ca_file)
     if before or args.station is not None:
         broker = replace(broker, station=before.station if before and args.station is None else args.station)
-    return replace(broker, password=ask_passphrase(twice=False)) if broker.username else broker
+    if not broker.username:
+        return broker
+    if sys.stdin and sys.stdin.isatty():
+        tell(f"Type the password of {broker.username} at {broker.address}.")
+    return replace(broker, password=ask_passphrase(twice=False))
 
 
 def _describe(broker: "Broker") -> str:
