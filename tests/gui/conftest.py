@@ -13,6 +13,7 @@ from depthface.recognition import Engine, enroll_from
 from depthface.sources import ReadOptions, write_folder
 from gui.stand_in import StandInKinect
 from gui.user import User
+from mosquitto import mosquitto  # noqa: F401
 
 QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
 

@@ -5,6 +5,7 @@ from PyQt6.QtWidgets import QAbstractButton
 
 import demo_cast as cast
 from depthface.gui.widgets.ring import Ring
+from scan_files import head_mesh, write_scan
 
 ADA, BOB = cast.FIRST, cast.SECOND
 
@@ -187,3 +188,24 @@ def test_the_ring_fills_on_the_side_that_the_nose_is_seen_to_point_to(qtbot, mir
     image = ring.grab().toImage()
     ticks = {"left": image.pixelColor(6, 100), "right": image.pixelColor(193, 100)}
     assert [where for where, color in ticks.items() if color.green() > color.red() + 50] == [side]
+
+
+def test_scans_are_offered_enrolled_one_at_a_time_and_each_judged_alone(
+    start, gallery, clip, simulator, tmp_path
+):
+    for number, name in enumerate(("1 binary.ply", "2 text.obj"), 1):
+        write_scan(tmp_path / "scans" / name, *head_mesh(simulator, number))
+    user = start(clip(cast.NOBODY))
+    user.keys("Ctrl+O")
+    user.until(lambda: user.dialog)
+    assert "*.ply *.pcd *.obj" in user.dialog.selectedNameFilter()
+    user.choose_file(tmp_path / "scans" / "1 binary.ply")
+    user.until(lambda: user.headline() == ["Unknown"])
+    user.drop(tmp_path / "scans")
+    user.until(lambda: user.session.replay.frames == 2)
+    user.pause_at(0)
+    user.enroll("Ada")
+    assert gallery.find("Ada").view_count == 1
+    for index, name in enumerate(("Ada", "Unknown")):
+        user.pause_at(index)
+        user.until(lambda name=name: user.headline() == [name])
