@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from demo_cast import FIRST, FIRST_AGAIN, SECOND
+from demo_cast import FIRST, FIRST_AGAIN, SECOND, THIRD
 from depthface.frame import KINECT_V1, KINECT_V2, Camera, Frame
 from depthface.gallery import Gallery
 from depthface.recognition import Engine, enroll_from
@@ -62,22 +62,23 @@ def test_empty_saturated_and_noisy_frames_of_any_size_get_no_name(
     assert names_after(watching, ada, (Frame(depth_mm, camera) for depth_mm in depths)) == set()
 
 
-@given(seeds, st.sampled_from([0, 1, 3, 8, 20, 60]), st.sampled_from([1, 2, 4, 8, 16]))
-def test_noise_in_the_outline_of_a_head_gets_no_name(watching, ada, rng, spread_mm, grain_px):
-    """The search for heads goes by the outline, so this noise gets as far as the networks."""
-    outline = ada.depth_mm > 0
-    dome_mm = (
-        cv2.GaussianBlur(outline.astype(np.float32), (0, 0), 20) * -120
-        + np.median(ada.depth_mm[outline])
-        + 60
-    )
+@given(
+    seeds, st.sampled_from([1, 2, 4, 12]), st.sampled_from([1, 2, 3, 5, 8, 30]), st.sampled_from([1, 2, 4, 8])
+)
+def test_noise_on_a_smoothed_head_gets_no_name(watching, ada, demo_frames, rng, blur_px, spread_mm, grain_px):
+    """Bare noise never gets past the aligner. On a stranger's head, it reaches the recognizer too."""
+    depth_mm = demo_frames[THIRD[5]].depth_mm.astype(np.float32)
+    outline = depth_mm > 0
+    total, weight = (cv2.GaussianBlur(each, (0, 0), blur_px) for each in (depth_mm, np.float32(outline)))
 
-    def noise():
+    def noisy():
         coarse = rng.normal(0, spread_mm, np.array(outline.shape) // grain_px)
-        depth_mm = dome_mm + cv2.resize(coarse, outline.shape[::-1], interpolation=cv2.INTER_CUBIC)
-        return Frame((depth_mm * outline).astype(np.uint16), ada.camera, ada.time_s)
+        noise_mm = cv2.resize(coarse, outline.shape[::-1], interpolation=cv2.INTER_CUBIC)
+        return Frame(
+            ((total / (weight + 1e-6) + noise_mm) * outline).astype(np.uint16), ada.camera, ada.time_s
+        )
 
-    assert names_after(watching, ada, (noise() for _ in range(LOOKS))) == set()
+    assert names_after(watching, ada, (noisy() for _ in range(LOOKS))) == set()
 
 
 @settings(max_examples=15)
