@@ -10,6 +10,7 @@ import demo_cast
 from depthface.cli import main
 from depthface.errors import DepthfaceError
 from depthface.evaluation import Probe, Subject, as_text, evaluate, observe, score
+from depthface.evaluation.threshold import Threshold
 from depthface.gallery import Gallery
 from depthface.recognition import Engine, enroll_from
 from depthface.sources import write_folder
@@ -123,3 +124,11 @@ def test_the_command_reports_labelled_noses_and_draws_plots(frames, tmp_path, ca
     for plot in ("cmc", "det", "gallery-size"):
         assert cv2.imread(str(tmp_path / "plots" / f"{plot}.png")).std() > 10
     assert not list(user_home.rglob("gallery.db"))
+
+
+def test_a_model_without_a_threshold_is_told_one_only_by_enough_real_people(people):
+    report = replace(score(people), model_threshold=None)
+    assert "at least 6 people" in as_text(report).replace("\n", " ")
+    report = replace(report, strangers=replace(report.strangers, threshold=Threshold({10: 0.7012}, 0.05)))
+    assert "--threshold 0.702" in as_text(report).replace("\n", " ")
+    assert "--threshold" not in as_text(replace(report, simulated=True))

@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from depthface.evaluation.observing import Observed
+from depthface.evaluation.observing import Observed, RosterWithout, roster_of
 from depthface.evaluation.rates import rate
 from depthface.evaluation.single_frames import score_single_frames
+from depthface.evaluation.threshold import fit_threshold
+from depthface.evaluation.verification import roc
 from depthface.recognition.traits import Traits
 
 
@@ -64,3 +66,46 @@ def test_misses_count_and_the_bar_lets_one_stranger_in_a_hundred_by():
         (0, 6 / 102),
         (1 / 101, 5 / 102),
     ]
+
+
+def test_the_roc_counts_every_claim_and_a_missing_face_as_a_refusal():
+    curve = roc([person("Ada", 0, [0.0, 0.2, 1.9, None]), person("Bo", 3, [3.0])], Traits())
+    # At 1.9 she passes as Bo before she passes as herself. The three other false claims come after.
+    assert curve.false_accepted == [0, 0.25, 0.5, 0.75]
+    assert curve.true_accepted == [0.6, 0.8, 0.8, 0.8]
+    assert curve.equal_error == pytest.approx((0.2 + 0.25) / 2)
+    assert roc([person("Ada", 0, [0.0])], Traits()) is None
+
+
+@pytest.mark.parametrize("people", [1, 2, 5, 80])
+def test_leaving_a_person_out_equals_never_enrolling_them(people):
+    rng = np.random.default_rng(people)
+    vectors = {number: face_at(rng.normal())[None] for number in range(people)}
+    without = RosterWithout(roster_of(vectors, Traits()), 0)
+    look = vectors.pop(0)[0]
+    assert len(without) == people - 1
+    assert without.candidates(look) == roster_of(vectors, Traits()).candidates(look)
+
+
+def strangers(people, most_alike):
+    """Peaks whose distance below a ceiling of 3 in log odds is log-normal, and the threshold for that."""
+    distances = np.random.default_rng(0).lognormal(1.5, 0.2, (people, people - 1))
+    peaks = {
+        (stranger, (stranger + 1 + other) % people): 1 / (1 + np.exp(row[other] - 3))
+        for stranger, row in enumerate(distances)
+        for other in row.argsort()[:most_alike].tolist()
+    }
+    return fit_threshold(peaks, distances.size, [1 / (1 + np.exp(-3))])
+
+
+@pytest.mark.parametrize("people", [21, 300])
+def test_the_threshold_names_one_stranger_in_a_hundred_however_few_pairs_were_tried(people):
+    fitted = strangers(people, most_alike=20)
+    for size, called_for in fitted.called_for.items():
+        distance = np.exp(NormalDist(1.5, 0.2).inv_cdf(0.01 / size))
+        assert called_for == pytest.approx(1 / (1 + np.exp(distance - 3)), abs=0.03)
+
+
+def test_too_few_people_give_no_threshold():
+    assert strangers(5, most_alike=20) is None
+    assert fit_threshold({}, 0, []) is None

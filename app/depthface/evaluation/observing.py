@@ -13,7 +13,8 @@ from depthface.gallery import Gallery
 from depthface.recognition import Engine, enroll_from
 from depthface.recognition.metric import Metric
 from depthface.recognition.observer import Observer, Sighting
-from depthface.recognition.roster import Roster
+from depthface.recognition.results import Candidate
+from depthface.recognition.roster import CANDIDATES, Roster
 
 FOUND_WITHIN_MM = 25.0
 _NOSE_PATCH_PX = 2
@@ -51,6 +52,21 @@ def roster_of(vectors: dict[int, Floats], metric: Metric) -> Roster:
     person_ids = np.repeat(list(vectors), [len(each) for each in vectors.values()]).astype(np.int64)
     stacked = np.vstack(list(vectors.values())) if vectors else np.empty((0, 0), np.float32)
     return Roster(person_ids, {person_id: str(person_id) for person_id in vectors}, stacked, metric)
+
+
+class RosterWithout(Roster):
+    """A roster less one person. Building it anew for each of them would take time by the square."""
+
+    def __init__(self, everyone: Roster, person_id: int) -> None:
+        vars(self).update(vars(everyone))
+        self._everyone, self._left_out = everyone, person_id
+
+    def __len__(self) -> int:
+        return len(self._everyone) - 1
+
+    def candidates(self, embedding: Floats, count: int = CANDIDATES) -> tuple[Candidate, ...]:
+        best = self._everyone.candidates(embedding, count + 1)
+        return tuple(each for each in best if each.person_id != self._left_out)[:count]
 
 
 def nearest_embedding(sightings: Sequence[Sighting]) -> Floats | None:

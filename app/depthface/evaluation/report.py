@@ -21,6 +21,7 @@ class Report:
     """`dataclasses.asdict` of it is what `depthface evaluate --json` prints."""
 
     model: str
+    model_threshold: float | None
     strictness: Strictness
     people: int
     simulated: bool
@@ -67,6 +68,7 @@ def score(
     progress(len(sizes), len(sizes) + 1)
     return Report(
         model=model,
+        model_threshold=load_model(model).threshold,
         strictness=strictness,
         people=len(people),
         simulated=any(person.simulated for person in people),

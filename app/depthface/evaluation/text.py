@@ -1,16 +1,18 @@
 """A report for a person to read."""
 
+import math
 import textwrap
 from collections.abc import Iterator
 
 from depthface.evaluation.rates import Rate
 from depthface.evaluation.report import Report
+from depthface.evaluation.threshold import FEWEST_PEOPLE, STRANGERS_NAMED
 
 _WIDTH = 100
 
 
 def as_text(report: Report) -> str:
-    sections = (_heading, _single_frames, _visits, _strangers, _by_size)
+    sections = (_heading, _single_frames, _visits, _strangers, _threshold, _by_size)
     return "\n\n".join(filter(None, ("\n".join(section(report)) for section in sections)))
 
 
@@ -55,6 +57,27 @@ def _strangers(report: Report) -> Iterator[str]:
     yield from _row(f"visits, {alone}", figures.visits_against_each_alone)
     yield from _row(f"all frames, {alone}", figures.long_clips_against_each_alone)
     yield from _evidence("highest evidence in any frame", figures.highest_evidence)
+
+
+def _threshold(report: Report) -> Iterator[str]:
+    fitted, in_use = report.strangers.threshold, report.model_threshold
+    if fitted:
+        yield f"The threshold at which {STRANGERS_NAMED:.0%} of strangers like these would be named"
+        for size, called_for in fitted.called_for.items():
+            used = f", and {report.strictness.threshold(in_use, size):.3f} is in use" if in_use else ""
+            yield f"  {f'in a gallery of {size:,}':<36}{called_for:.3f}{used}"
+        yield from _evidence("least margin, a person left out", fitted.least_margin)
+    if in_use is None:
+        if report.simulated:
+            advice = "Measure one on real people, who are more alike than simulated ones."
+        elif fitted:
+            advice = (
+                "If it has learned from none of these people, repeat its `depthface train` command "
+                f"with --threshold {min(math.ceil(1000 * fitted.for_the_card), 990) / 1000}"
+            )
+        else:
+            advice = f"Measuring one takes at least {FEWEST_PEOPLE} people."
+        yield textwrap.fill(f"This model names nobody, since it has no threshold. {advice}", _WIDTH)
 
 
 def _by_size(report: Report) -> Iterator[str]:

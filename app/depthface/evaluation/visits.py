@@ -1,14 +1,15 @@
 """The visit protocol: clips are replayed to the product's judge, against one gallery after another."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, product, starmap
+from itertools import chain, product
 
 import numpy as np
 
-from depthface.evaluation.observing import Clip, Observed, nearest_embedding, roster_of
+from depthface.evaluation.observing import Clip, Observed, RosterWithout, nearest_embedding, roster_of
 from depthface.evaluation.rates import Rate, rate
 from depthface.evaluation.replay import Replay
+from depthface.evaluation.threshold import Threshold, fit_threshold
 from depthface.frame import Floats
 from depthface.recognition import Strictness
 from depthface.recognition.judge import Judge
@@ -17,6 +18,7 @@ from depthface.recognition.roster import Roster
 
 # Makes a judge for a gallery.
 Judges = Callable[[Roster, Strictness], Judge]
+_EVERYONE_ELSE = -1
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Strangers:
     others_alone: int
     # The most evidence in any of those frames. A threshold belongs well above it.
     highest_evidence: float | None
+    # From the pairs that met alone. None for fewer than six people.
+    threshold: Threshold | None
 
 
 @dataclass(frozen=True)
@@ -103,37 +107,42 @@ class VisitProtocol:
         ids = list(self._vectors)
         templates = np.array([self._everyone.template(each) for each in ids])
         judge_of = {each: self._judges(self._roster([each]), strictness) for each in ids}
-        visits, long_clips, visits_alone, long_clips_alone, peaks = [], [], [], [], []
+        visits, long_clips, visits_alone, long_clips_alone, pairs = [], [], [], [], 0
+        # The most evidence, by stranger and the member whom they met alone, or `_EVERYONE_ELSE`.
+        peaks: dict[tuple[int, int], float] = {}
 
-        def named(judges: Sequence[Judge], clips: Sequence[Clip]) -> list[bool]:
+        def named(stranger: int, judges: Mapping[int, Judge], clips: Sequence[Clip]) -> list[bool]:
             outcomes = []
-            for replay in starmap(Replay, product(judges, clips)):
+            for (member, judge), clip in product(judges.items(), clips):
+                replay = Replay(judge, clip)
                 outcomes.append(bool(replay.named))
-                peaks.append(replay.highest_evidence)
+                if (peak := replay.highest_evidence) is not None:
+                    peaks[stranger, member] = max(peak, peaks.get((stranger, member), 0))
             return outcomes
 
         for number, person in enumerate(self._people):
             if not (others := [each for each in ids if each != number]):
                 continue
-            roster = self._roster(others) if number in self._vectors else self._everyone
+            together = {_EVERYONE_ELSE: self._judges(self._roster(others), strictness)}
             if len(others) > most_alone and (look := _overall_look(person, self._metric)) is not None:
                 most_alike = np.argsort(-self._metric.likeness(look, templates))
                 others = [ids[row] for row in most_alike if ids[row] != number]
-            together, alone = (
-                [self._judges(roster, strictness)],
-                [judge_of[each] for each in others[:most_alone]],
-            )
-            visits.append(named(together, person.visits))
-            long_clips.append(named(together, person.long_clips))
-            visits_alone.append(named(alone, person.visits))
-            long_clips_alone.append(named(alone, person.long_clips))
+            alone = {each: judge_of[each] for each in others[:most_alone]}
+            visits.append(named(number, together, person.visits))
+            long_clips.append(named(number, together, person.long_clips))
+            visits_alone.append(named(number, alone, person.visits))
+            long_clips_alone.append(named(number, alone, person.long_clips))
+            pairs += len(others) * ((number, _EVERYONE_ELSE) in peaks)
+        met_alone = {pair: peak for pair, peak in peaks.items() if pair[1] != _EVERYONE_ELSE}
+        with_themselves = [float(self._metric.likeness(each, each)) for each in templates]
         return Strangers(
             visits_against_everyone_else=rate(visits),
             long_clips_against_everyone_else=rate(long_clips),
             visits_against_each_alone=rate(visits_alone),
             long_clips_against_each_alone=rate(long_clips_alone),
             others_alone=min(most_alone, max(len(ids) - 1, 0)),
-            highest_evidence=max((peak for peak in peaks if peak is not None), default=None),
+            highest_evidence=max(peaks.values(), default=None),
+            threshold=fit_threshold(met_alone, pairs, with_themselves),
         )
 
     def at_size(self, size: int, levels: Sequence[Strictness]) -> list[SizePoint]:
@@ -165,7 +174,11 @@ class VisitProtocol:
         steps = [size for size in (1, 3, 10, 100, 1000, 10_000) if size < largest]
         return [*steps, largest] if largest > 0 else []
 
-    def _roster(self, ids: Iterable[int]) -> Roster:
+    def _roster(self, ids: Sequence[int]) -> Roster:
+        if len(ids) == len(self._vectors):
+            return self._everyone
+        if len(ids) == len(self._vectors) - 1:
+            return RosterWithout(self._everyone, sum(self._vectors) - sum(ids))
         return roster_of({each: self._vectors[each] for each in ids}, self._metric)
 
 

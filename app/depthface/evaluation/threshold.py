@@ -1,0 +1,69 @@
+"""The threshold that a set of strangers calls for, in galleries larger than could be measured."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from depthface.frame import Vector
+
+STRANGERS_NAMED = 0.01
+FEWEST_PEOPLE = 6
+# A card's threshold is for this many people. `Strictness` raises it for more.
+CARDS_GALLERY = 10
+_GALLERIES = (CARDS_GALLERY, 100, 1000, 10_000)
+# Each person is left out in turn only where one person can sway the fit.
+_MOST_LEFT_OUT = 50
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """The likeness at which 1% of strangers would be named in some frame, by the size of the gallery."""
+
+    called_for: dict[int, float]
+    # How far the threshold that the others call for clears each person's own pairs, at the least.
+    least_margin: float | None
+
+    @property
+    def for_the_card(self) -> float:
+        return self.called_for[CARDS_GALLERY]
+
+
+def fit_threshold(
+    peaks: Mapping[tuple[int, int], float], pairs: int, ceilings: Sequence[float]
+) -> Threshold | None:
+    """From the most that a stranger reached against a member alone, by (stranger, member).
+
+    These are the most alike of `pairs` pairs, and `ceilings` are the members' likenesses with themselves.
+    None if there are too few people to tell.
+    """
+    who, scores = np.array(list(peaks)).reshape(-1, 2), np.array(list(peaks.values()))
+    if min(len(np.unique(each)) for each in who.T) < FEWEST_PEOPLE:
+        return None
+    top = _log_odds(np.array(ceilings)).mean()
+
+    def called_for(scores: Vector, pairs: int, gallery_size: int) -> float:
+        # Log odds are the ceiling less a squared distance, whose logarithm is about normal.
+        # Only the more alike half is fitted, since that tail is what matters.
+        logs = np.sort(np.log(np.maximum(top - _log_odds(scores), 1e-3)))[: len(scores) // 2]
+        quantiles = [NormalDist().inv_cdf((rank + 0.5) / pairs) for rank in range(len(logs))]
+        spread, middle = np.polyfit(quantiles, logs, 1)
+        nearest = np.exp(middle + spread * NormalDist().inv_cdf(STRANGERS_NAMED / gallery_size))
+        return float((1 + np.tanh((top - nearest) / 2)) / 2)
+
+    def margin(person: int) -> float:
+        theirs = (who == person).any(1)
+        rest = round(pairs * (1 - theirs.mean()))
+        return called_for(scores[~theirs], rest, CARDS_GALLERY) - float(scores[theirs].max())
+
+    people = np.unique(who).tolist()
+    return Threshold(
+        {size: called_for(scores, pairs, size) for size in _GALLERIES},
+        min(map(margin, people)) if len(people) <= _MOST_LEFT_OUT else None,
+    )
+
+
+def _log_odds(scores: Vector) -> Vector:
+    scores = np.clip(scores, 1e-7, 1 - 1e-7)
+    return np.log(scores / (1 - scores))
