@@ -27,10 +27,13 @@ def add_parser(commands: Commands) -> None:
         "--steps",
         type=within(int, 1),
         metavar="N",
-        help="default: 10000, 500 to fine-tune with --data, or the paper's epochs for its networks",
+        help="default: 10000, 300 to fine-tune with --data, or the paper's epochs for its networks",
     )
     parser.add_argument(
-        "--batch", type=within(int, 2, 65_536), metavar="N", help="default: 64, or the paper's"
+        "--batch",
+        type=within(int, 2, 65_536),
+        metavar="N",
+        help="default: 64, 32 to fine-tune with --data, or the paper's",
     )
     parser.add_argument(
         "--learning-rate",

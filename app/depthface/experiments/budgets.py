@@ -15,6 +15,7 @@ class Budget:
     scans: Crowd
     tuning: Crowd
     tested: Crowd
+    guiding_scans: int
     # Faces that a network learns from, counting repeats. None for the paper's epochs.
     samples: int | None
     # None for the paper's batch and optimizer, which learn next to nothing in a few hundred steps.
@@ -27,7 +28,9 @@ _FEW = Crowd(4, 3, 3.0)
 BUDGETS = {
     budget.name: budget
     for budget in (
-        Budget("toy", Scale(32, 128, 4), _FEW, _FEW, _FEW, _FEW, samples=8, batch=8),
+        Budget(
+            "toy", Scale(32, 512, 8), _FEW, Crowd(20, 2, 3.0), _FEW, _FEW, guiding_scans=2, samples=8, batch=8
+        ),
         Budget(
             "small",
             Scale(32, 512, 2),
@@ -35,6 +38,7 @@ BUDGETS = {
             scans=Crowd(320, 20, 1.5),
             tuning=Crowd(48, 10, 1.5),
             tested=Crowd(96, 11, 1.5),
+            guiding_scans=64,
             samples=16_000,
             batch=32,
         ),
@@ -45,6 +49,7 @@ BUDGETS = {
             scans=PAPERS_SCANS,
             tuning=Crowd(52, 20),
             tested=Crowd(169, 31),
+            guiding_scans=524,
             samples=None,
             batch=None,
         ),

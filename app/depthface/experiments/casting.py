@@ -15,9 +15,6 @@ from depthface.training.people.base import Noisy, People, Trial
 from depthface.training.people.captured import DataSet
 from depthface.training.people.supply import TESTING, TRAINING, TUNING, simulate
 
-# The paper guides its scans with this many real ones.
-_GUIDING_SCANS = 524
-
 
 @dataclass(frozen=True)
 class Data:
@@ -71,7 +68,9 @@ class Casting:
         if stage.guide_mix is None:
             return simulate(simulator, stage.simulated, crowd, seed)
         real = self.people(Stage())
-        scans = map(real.scan, np.random.default_rng(0).permutation(real.captures)[:_GUIDING_SCANS].tolist())
+        scans = map(
+            real.scan, np.random.default_rng(0).permutation(real.captures)[: budget.guiding_scans].tolist()
+        )
         guide = fit_guide(simulator.heads, filter(None, scans), mix=stage.guide_mix)
         guided = simulate(simulator, stage.simulated, crowd, seed, guide)
         guided.description += f", guided at λ = {stage.guide_mix:g} by {real.description}"

@@ -28,6 +28,8 @@ TASKS: dict[str, Callable[[Simulator, Recipe], Task]] = {
     "3drecnet": FrontalTask,
     "lmfnet-large": partial(RecognitionTask, shape=PAPER),
 }
+# Steps, batch and learning rate.
+_FROM_SCRATCH, _GOING_ON, _ON_REAL_PEOPLE = (10_000, 64, 2e-3), (10_000, 64, 3e-4), (300, 32, 1e-4)
 _HELD_OUT = Crowd(16, 6)
 
 
@@ -55,8 +57,8 @@ def plan(name: str, wishes: Wishes, start_simulator: Callable[[], Simulator], da
             "The aligner learns from true poses, which only simulated people have. Drop --data."
         )
     people = data.training_people() if data else None
-    steps, rate = (10_000, 2e-3) if not wishes.fine_tuning else (500, 1e-4) if people else (10_000, 3e-4)
-    task = TASKS[name](start_simulator(), wishes.or_else(steps, 64, rate))
+    defaults = _FROM_SCRATCH if not wishes.fine_tuning else _ON_REAL_PEOPLE if people else _GOING_ON
+    task = TASKS[name](start_simulator(), wishes.or_else(*defaults))
     size = task.network.size if isinstance(task, RecognitionTask) else SIZE
     return AdaptingTask(task, people, size) if people else task
 

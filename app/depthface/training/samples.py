@@ -13,11 +13,12 @@ from depthface.face.raster import EMPTY
 from depthface.face.surface import HEAD_CENTER_MM, HEAD_RADIUS_MM
 from depthface.frame import Camera, Floats, Frame, Vector
 from depthface.pose import Pose, View
+from depthface.scans.drawing import draw
 from depthface.simulation import props
 from depthface.simulation.heads import Look
 from depthface.simulation.meshes import Mesh, blob
 from depthface.simulation.sensor import KINECTS, Kinect
-from depthface.simulation.simulator import Actor, Scene, Simulator, draw
+from depthface.simulation.simulator import Actor, Scene, Simulator
 
 # Scenes in a chunk share a sensor and about a distance, so that their crops are of one size.
 CHUNK = 16

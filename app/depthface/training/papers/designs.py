@@ -99,9 +99,9 @@ class CloudDesign:
         )
 
     def at(self, scale: Scale) -> Self:
-        """Layers that would be left with a single point are dropped."""
+        """Layers that would be left with fewer than eight points are dropped."""
         shape = replace(self.shape, points=scale.points)
-        layers = sum(count > 1 for count in shape.counts[1:])
+        layers = sum(count >= 8 for count in shape.counts[1:])
         return replace(self, shape=replace(shape, widths=_narrowed(shape.widths, scale)[:layers]))
 
     def blank(self) -> Tensor:

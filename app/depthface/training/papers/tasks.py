@@ -11,7 +11,6 @@ from torch.nn import functional
 
 from depthface.errors import DepthfaceError
 from depthface.face.as_seen import UNCHANGED, Augmentation, as_seen
-from depthface.frame import Floats
 from depthface.training.papers.classifying import ClassifyingTask
 from depthface.training.papers.designs import CloudDesign, Design
 from depthface.training.people.base import People
@@ -76,17 +75,11 @@ class CloudTask(ClassifyingTask):
             captures = [each for other in captures for each in (self.people.partner(other, rng), other)]
         return [
             {
-                "cloud": self._cloud(capture, rng),
+                "cloud": np.asarray(self.people.cloud(capture, self.design.size)),
                 "person": np.array(self.people.person_of(capture)),
             }
             for capture in captures
         ]
-
-    def _cloud(self, capture: int, rng: Generator) -> Floats:
-        """Begun at any of its points, since each layer keeps the first ones."""
-        cloud = self.people.cloud(capture, self.design.size)
-        assert cloud is not None
-        return np.roll(cloud, rng.integers(len(cloud)), 0)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         clouds, people, losses = batch["cloud"], batch["person"], {}

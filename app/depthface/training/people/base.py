@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from depthface.face.cloud import face_cloud, points_of
+from depthface.face.cloud import points_of
+from depthface.face.even_cloud import even_cloud
 from depthface.frame import Floats, Vector
 from depthface.pose import View
 
@@ -52,7 +53,7 @@ class People(ABC):
     def cloud(self, capture: int, points: int) -> Floats | None:
         def prepare() -> Floats | None:
             scan = self.scan(capture)
-            return None if scan is None else face_cloud(*scan, points)
+            return None if scan is None else even_cloud(*scan, points)
 
         return self._keep((capture, points), prepare)
 
