@@ -84,11 +84,16 @@ def test_a_trained_model_without_grad_cam_names_people_and_says_what_is_missing(
     names_ada_with(user, path)
 
 
-def test_a_model_with_no_threshold_says_that_it_names_nobody(start, ada, trained):
+def test_a_model_with_no_threshold_says_that_it_names_nobody_until_it_is_written_with_one(
+    start, ada, trained
+):
     user = start(ada, model=str(trained(threshold=None)))
     user.sees("names nobody")
     user.pause_at(10)
     assert user.headline() == ["Unknown"]
+    choose_file(user, trained())
+    user.press("Who is here")
+    user.until(lambda: user.headline() == ["Ada"])
 
 
 def test_a_file_that_is_no_model_is_refused_and_the_one_in_use_goes_on(start, ada, trained, tmp_path):

@@ -15,7 +15,7 @@ from depthface.gui.pipeline.scene import TRAIL_S, Reasons, Scene
 from depthface.gui.pipeline.worker import Progress
 from depthface.pose import View
 from depthface.recognition import Engine
-from depthface.recognition.model import load_model
+from depthface.recognition.model import SHIPPED, load_model
 from depthface.recognition.results import Face, Result, State
 from depthface.recognition.traits import Traits
 from depthface.station import Outage, VisitLog
@@ -33,6 +33,9 @@ class Viewing:
 def try_model(name: str) -> bool:
     """Runs a model once, since a file may open and still not work. False if it can name nobody."""
     view = pictures.WALL
+    if name not in SHIPPED:
+        # Training may have written the file again since it was last read.
+        load_model.cache_clear()
     try:
         model = load_model(name)
         model.explain(draw_face_map(view.frame, view.pose), model.embed_stored(view))

@@ -21,7 +21,7 @@ from depthface.gui.pipeline.recognizer import Recognizer, Viewing
 from depthface.gui.pipeline.scene import Scene
 from depthface.gui.pipeline.tape import Tape
 from depthface.gui.pipeline.worker import Cancelled, Newest, Progress, Worker
-from depthface.recognition.model import DEFAULT_MODEL
+from depthface.recognition.model import DEFAULT_MODEL, SHIPPED
 from depthface.sources import Recording, Sensor, SensorStatus
 from depthface.station import Outage, Publisher, VisitLog, while_compiling
 
@@ -141,8 +141,9 @@ class Session(QObject):
             self.replay.seek(self.replay.position)
 
     def use_model(self, name: str) -> None:
+        """A file is taken up afresh, since it may have changed."""
         self.model = name
-        if self._loaded != self._engine_needs():
+        if name not in SHIPPED or self._loaded != self._engine_needs():
             self._show(None)
             self.resume()
 
