@@ -3,12 +3,15 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import astuple
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from depthface.errors import DepthfaceError
 from depthface.frame import KINECT_V1, KINECT_V1_SHAPE, Camera, Frame
@@ -154,6 +157,34 @@ def test_damage_is_a_message_or_leaves_frames_of_the_right_type(case, folder, ca
         path.write_bytes(files[path])
     assert refusals
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("kind", RECORDINGS)
+def test_a_file_cut_off_anywhere_gives_true_frames_or_a_message(kind, folder):
+    case = RECORDINGS[kind](folder)
+    path = max(folder.iterdir(), key=lambda each: each.stat().st_size)
+    whole = path.read_bytes()
+
+    @given(st.floats(0, 1))
+    def cut(share):
+        # A text PGM that lacks the end of its last number cannot be told from a whole one.
+        path.write_bytes(whole[: int(share * (len(whole) - 4))])
+        with suppress(DepthfaceError), open_recording(case.spec) as recording:
+            for frame, image in zip(recording, case.images, strict=False):
+                assert np.array_equal(frame.depth_mm, image)
+
+    cut()
+
+
+def test_a_long_folder_refuses_an_odd_frame_when_it_comes_to_it(folder):
+    samples.image_folder(folder, images=ramps(400))
+    samples.save_image(folder / "101.png", np.full((48, 64), 200, np.uint8))
+    (folder / "102.png").write_bytes(b"")
+    with open_recording(folder) as recording:
+        assert np.array_equal(recording[399].depth_mm, samples.ramp(399))
+        for index, cause in ((101, r"101\.png is an 8-bit image"), (102, r"102\.png is damaged")):
+            with pytest.raises(DepthfaceError, match=cause):
+                recording[index]
 
 
 def test_importing_sources_loads_no_formats_library():

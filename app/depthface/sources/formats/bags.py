@@ -2,14 +2,13 @@
 
 import sqlite3
 from abc import ABC, abstractmethod
-from bisect import bisect_left
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import zstandard
 from rosbags.interfaces import Connection
 from rosbags.rosbag1 import Reader
+from rosbags.rosbag1.reader import IndexData
 from rosbags.typesys import Stores, get_typestore
 
 _ZSTD_MAGIC = bytes.fromhex("28b52ffd")
@@ -43,24 +42,18 @@ class Ros1Bag(Bag):
         self._reader = Reader(path)
         self._reader.open()
         self.topics = {link.topic: link.msgtype for link in self._reader.connections if link.msgcount}
-        self._upcoming: tuple[str, int] | None = None
+        self._indexes: dict[str, list[tuple[IndexData, Connection]]] = {topic: [] for topic in self.topics}
+        for link in self._reader.connections:
+            self._indexes.get(link.topic, []).extend((entry, link) for entry in self._reader.indexes[link.id])
 
     def entries(self, topic: str) -> list[tuple[int, int]]:
-        times_ns = sorted(
-            entry.time for link in self._links(topic) for entry in self._reader.indexes[link.id]
-        )
-        return [(time_ns, number) for number, time_ns in enumerate(times_ns)]
+        return sorted((entry.time, key) for key, (entry, _) in enumerate(self._indexes[topic]))
 
     def message(self, topic: str, key: int) -> Any:
-        # rosbags goes through the whole index for each seek, so reading on keeps its place.
-        if self._upcoming != (topic, key):
-            entries = self.entries(topic)
-            time_ns = entries[key][0]
-            messages = self._reader.messages(self._links(topic), start=time_ns)
-            self._messages = islice(messages, key - bisect_left(entries, (time_ns, 0)), None)
-        self._upcoming = None
-        _, _, data = next(self._messages)
-        self._upcoming = topic, key + 1
+        entry, link = self._indexes[topic][key]
+        # rosbags goes through its whole index for each seek, so it is given one of a single entry.
+        self._reader.indexes[link.id] = [entry]
+        _, _, data = next(self._reader.messages([link]))
         # RealSense puts four bytes after an image that its definition lacks, so the length goes unchecked.
         definition = self._types.get_msgdef(self.topics[topic])
         return definition.deserialize_ros1(data, 0, definition.cls, self._types)[0]
@@ -68,9 +61,6 @@ class Ros1Bag(Bag):
     def close(self) -> None:
         if self._reader.bio:
             self._reader.close()
-
-    def _links(self, topic: str) -> list[Connection]:
-        return [link for link in self._reader.connections if link.topic == topic]
 
 
 class Ros2Bag(Bag):

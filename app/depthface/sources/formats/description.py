@@ -37,7 +37,7 @@ class Description:
 
 def describe_folder(folder: Path) -> Description:
     """The folder's `camera.json`, or an empty description if it has none."""
-    found = sorted(path for path in folder.iterdir() if path.name.lower() in _NAMES)
+    found = sorted(folder / entry.name for entry in os.scandir(folder) if entry.name.lower() in _NAMES)
     if not found:
         return Description()
     first, *others = (read_camera_file(path) for path in found)

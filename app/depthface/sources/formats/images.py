@@ -1,6 +1,7 @@
 """PNG, TIFF and PGM: one image, or a folder of them."""
 
 import io
+import random
 import warnings
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from depthface.sources.options import ReadOptions
 
 _DEPTH_MODES = {"I;16", "I;16L", "I;16B", "I", "F"}
 _GRAY_MODES = {"1", "L", "LA"}
+_SAMPLE = 64
 _EXPORT = "Export the depth as 16-bit gray, in millimeters."
 
 
@@ -29,16 +31,17 @@ class _Header(NamedTuple):
 class ImageFiles(StoredRecording):
     def __init__(self, path: Path, files: list[Path], options: ReadOptions) -> None:
         """`files` are the candidates, in order. Those that are not depth are left out."""
-        headers = {file: _read_header(file) for file in files}
+        headers = _read_headers(files)
         depth = {file: header for file, header in headers.items() if header and header.mode in _DEPTH_MODES}
         if not depth:
             raise NoDepthImage(*_not_depth(files[0], headers[files[0]]).args)
         self._files = depth_series(path, list(depth))
 
-        series = {split_name(file)[0] for file in self._files}
-        for file, header in headers.items():
-            if header is None and split_name(file)[0] in series:
-                raise _not_depth(file, header)
+        if unreadable := [file for file, header in headers.items() if header is None]:
+            series = {split_name(file)[0] for file in self._files}
+            for file in unreadable:
+                if split_name(file)[0] in series:
+                    raise _not_depth(file, None)
         shape = _common_shape({file: depth[file] for file in self._files})
 
         super().__init__(path, len(self._files), shape, describe_folder(files[0].parent), options)
@@ -52,8 +55,8 @@ class ImageFiles(StoredRecording):
         file = self._files[index]
         data = file.read_bytes()
         image = _decode_png(data) if data.startswith(b"\x89PNG") else _decode_other(data)
-        if image is None:
-            raise _not_depth(file, None)
+        if image is None or image.itemsize == 1:
+            raise _not_depth(file, None if image is None else _read_header(file))
         return image
 
 
@@ -74,6 +77,20 @@ def _decode_other(data: bytes) -> Image | None:
     # OpenCV needs something after a text PGM's last number.
     ended = data + b"\n" if data.startswith(b"P2") else data
     return cv2.imdecode(np.frombuffer(ended, np.uint8), cv2.IMREAD_UNCHANGED) if data else None
+
+
+def _read_headers(files: list[Path]) -> dict[Path, _Header | None]:
+    """A long series is known by a sample, if that is all alike. An odd frame is refused as it is read."""
+    series: dict[tuple[str, ...], list[Path]] = {}
+    for file in files:
+        series.setdefault(split_name(file)[0], []).append(file)
+    headers = dict.fromkeys(files)
+    for members in series.values():
+        sample = random.Random(0).sample(members, _SAMPLE) if len(members) > 3 * _SAMPLE else []
+        kinds = {_read_header(file) for file in (members[0], *sample, members[-1])} if sample else set()
+        alike = kinds.pop() if len(kinds) == 1 else None
+        headers |= {file: alike or _read_header(file) for file in members}
+    return headers
 
 
 def _read_header(file: Path) -> _Header | None:

@@ -1,5 +1,6 @@
 """Which numbered files belong together, and in what order."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -22,20 +23,25 @@ def split_name(path: Path) -> tuple[tuple[str, ...], tuple[int, ...]]:
 
 def files_in_order(folder: Path, endings: Collection[str]) -> list[Path]:
     """The visible files with one of these lower-case endings, in natural order."""
-    return in_natural_order(
-        path
-        for path in folder.iterdir()
-        if path.name.lower().endswith(tuple(endings)) and not path.name.startswith(".") and not path.is_dir()
-    )
+    wanted = tuple(endings)
+    # Its entries know which of them are folders, with no further call to the disk.
+    with os.scandir(folder) as entries:
+        names = [
+            e.name for e in entries if e.name.lower().endswith(wanted) and e.name[0] != "." and not e.is_dir()
+        ]
+    return _ordered({path: path.stem for path in map(folder.joinpath, names)})
 
 
 def in_natural_order(paths: Iterable[Path]) -> list[Path]:
     """2 comes before 10 and, where names are times, 7.05 before 7.1 and 7.125 before 7.2."""
-    stems = {path: (path.name if path.is_dir() else path.stem).lower() for path in paths}
+    return _ordered({path: path.name if path.is_dir() else path.stem for path in paths})
+
+
+def _ordered(stems: dict[Path, str]) -> list[Path]:
     number = _DECIMAL if any(map(_TIME.fullmatch, stems.values())) else _NUMBER
 
     def key(path: Path) -> tuple[list[str | Decimal], str]:
-        parts = number.split(stems[path])
+        parts = number.split(stems[path].lower())
         return [Decimal(part) if place % 2 else part for place, part in enumerate(parts)], path.name
 
     return sorted(stems, key=key)
