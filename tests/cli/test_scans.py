@@ -3,14 +3,14 @@
 import pytest
 
 from depthface.recognition.model import SHIPPED
-from scan_files import head_mesh, strewn, write_scan
+from scan_files import AHEAD_MM, head_mesh, strewn, write_scan
 
 
 @pytest.mark.parametrize("model", SHIPPED)
 def test_a_scan_enrolls_and_other_scans_are_told_apart(depthface, simulator, tmp_path, model):
     ada, stranger = head_mesh(simulator, 1), head_mesh(simulator, 2)
     write_scan(tmp_path / "ada.binary.ply", ada[0] * (1, -1, -1) / 1000, ada[1])
-    write_scan(tmp_path / "scans" / "1.compressed.pcd", strewn(*ada, 80_000) + (0, 0, 800))
+    write_scan(tmp_path / "scans" / "1.compressed.pcd", strewn(*ada, 80_000) + AHEAD_MM)
     write_scan(tmp_path / "scans" / "2.text.obj", stranger[0] / 10, stranger[1])
     write_scan(tmp_path / "scans" / "3.text.obj", ada[0] / 10, ada[1])
 

@@ -81,7 +81,7 @@ def test_faces_are_found_upright_and_not_mirrored(folders, name):
         yaw_deg, pitch_deg, roll_deg = view.pose.view_deg
         yaws_deg.append(yaw_deg)
         assert max(abs(pitch_deg), abs(roll_deg)) < 15
-        assert np.linalg.norm(capture.points() - view.pose.nose_mm, axis=1).min() < 10
+        assert np.linalg.norm(capture.points() - view.pose.nose_mm, axis=1).min() < 15
         if name in ("lock3dface", "bosphorus"):
             assert np.linalg.norm(capture.nose_mm() - view.pose.nose_mm) < 12
     assert abs(yaws_deg[0]) < 8

@@ -53,8 +53,8 @@ def test_text_may_be_saved_in_other_ways(tmp_path, kind, change):
 def test_an_obj_may_have_quads_colors_and_materials(tmp_path):
     path = tmp_path / "textured.obj"
     path.write_text(
-        "mtllib absent.mtl\nv 0 0 0 1 1 1\nv 1 0 0 1 1 1\nv 1 1 0 1 1 1\nv 0 1 0 1 1 1\nv 0 0 5 1 1 1\nvt 0 0\n"
-        "vn 0 0 1\nusemtl skin\nf 1/1/1 2/1/1 3/1/1 4/1/1\nusemtl hair\nf 1/1/1 2/1/1 5/1/1\n"
+        "mtllib absent.mtl\nv 0 0 0 1 1 1\nv 1 0 0 1 1 1\nv 1 1 0 1 1 1\nv 0 1 0 1 1 1\nv 0 0 5 1 1 1\n"
+        "vt 0 0\nvn 0 0 1\nusemtl skin\nf 1/1/1 2/1/1 3/1/1 4/1/1\nusemtl hair\nf 1/1/1 2/1/1 5/1/1\n"
     )
     points, triangles = read_scan(path)
     a, b, c = points[triangles].transpose(1, 0, 2)

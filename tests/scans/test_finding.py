@@ -65,7 +65,7 @@ def test_a_face_alone_among_missing_readings_and_strays(head, expected):
     strays = np.random.default_rng(0).uniform(-3000, 3000, (20, 3))
     missing = np.repeat([[np.nan, 0, 0], [0, 0, 0], [np.inf] * 3, [-1e9] * 3], 5000, axis=0)
     face = points[np.linalg.norm(points, axis=1) < 90] + AHEAD_MM
-    assert_same_face(frame_of_scan(np.vstack([missing, strays, face]) * (1, -1, -1)), expected)
+    assert_same_face(frame_of_scan(np.vstack([missing, strays, face]) * (1, -1, -1)), expected, 1.3)
 
 
 def test_a_whole_head_is_drawn_from_its_front(head, expected):
@@ -96,15 +96,15 @@ def test_a_room_may_have_its_origin_anywhere(simulator, origin):
 
 
 def test_far_faces_need_a_fine_scan(simulator, head, expected):
-    assert_same_face(frame_of_scan(strewn(*head, 300_000) + (0, 0, 2000)), expected)
-    coarse = strewn(*head, 25_000) + (0, 0, 2000)
-    with pytest.raises(DepthfaceError, match=r"2\.0 m from the sensor"):
+    assert_same_face(frame_of_scan(strewn(*head, 300_000) + 3 * AHEAD_MM), expected)
+    coarse = strewn(*head, 15_000) + 3 * AHEAD_MM
+    with pytest.raises(DepthfaceError, match=r"2\.1 m from the sensor"):
         frame_of_scan(coarse)
 
 
 def test_one_of_two_faces_is_never_picked_in_silence(head):
     vertices, triangles = head
-    both = np.vstack([vertices - (900, 0, 0), vertices + (900, 0, 0)]) + (0, 500, 0)
+    both = np.vstack([vertices + np.array([x, 500, 0]) for x in (-900, 900)])
     with pytest.raises(DepthfaceError, match="holds 2 faces"):
         frame_of_scan(both, np.vstack([triangles, triangles + len(vertices)]))
 

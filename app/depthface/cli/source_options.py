@@ -23,7 +23,7 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
         "--mm-per-unit",
         type=float,
         metavar="MM",
-        help="millimeters in one stored unit: 1000 for meters, 0.2 for TUM's files (default: 1; a scan's is found)",
+        help="millimeters in one stored unit: 1000 for meters, 0.2 for TUM's files (default: 1)",
     )
     group.add_argument("--mirrored", action="store_true", help="the stored images are mirrored: flip them")
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from depthface.face.compiled import compiled
+from depthface.face.compiled import compiled, inlined
 from depthface.face.raster import EMPTY, draw_mesh
 from depthface.frame import Camera, Depth, Floats, Frame, Vector
 
@@ -44,12 +44,6 @@ def draw(canvas: Floats, camera: Camera, vertices_mm: Floats | Vector, triangles
     projected[:, 1] = camera.cy + camera.fy * y * nearness
     projected[:, 2] = np.where(z > _CLIP_MM, -nearness, EMPTY)
     draw_mesh(canvas, projected, triangles)
-
-
-def spacing_mm(points_mm: Floats | Vector) -> float:
-    """The usual distance between neighbors on the surface that the camera sees."""
-    seen = _project(points_mm)
-    return _spacing_px(seen) * float(np.median(seen[2])) / CAMERA.fx if seen.size else math.inf
 
 
 def _project(points_mm: Floats | Vector) -> Floats:
@@ -117,10 +111,7 @@ def _fit_planes(depth_mm: Depth, seen: Floats, reach: np.float32) -> None:
                             front[row, column] = min(front[row, column], z)
                     elif abs(behind) < _SURFACE_MM + 3 * reach:
                         weight = (closeness * closeness * closeness) ** 2
-                        for term, value in enumerate(
-                            (one, x, y, behind, x * x, x * y, y * y, x * behind, y * behind)
-                        ):
-                            sums[row, column, term] += weight * value
+                        _add(sums, row, column, weight, x, y, behind)
     for row in range(rows):
         for column in range(columns):
             total = sums[row, column]
@@ -134,3 +125,19 @@ def _fit_planes(depth_mm: Depth, seen: Floats, reach: np.float32) -> None:
                 xz, yz = total[7] / total[0] - x * behind, total[8] / total[0] - y * behind
                 rise = (x * (xz * yy - yz * xy) + y * (yz * xx - xz * xy)) / (xx * yy - xy * xy)
                 depth_mm[row, column] = round(front[row, column] + behind - rise)
+
+
+@inlined
+def _add(
+    sums: Floats, row: int, column: int, weight: np.float32, x: np.float32, y: np.float32, z: np.float32
+) -> None:
+    """The weighted sums that a least-squares plane needs."""
+    sums[row, column, 0] += weight
+    sums[row, column, 1] += weight * x
+    sums[row, column, 2] += weight * y
+    sums[row, column, 3] += weight * z
+    sums[row, column, 4] += weight * x * x
+    sums[row, column, 5] += weight * x * y
+    sums[row, column, 6] += weight * y * y
+    sums[row, column, 7] += weight * x * z
+    sums[row, column, 8] += weight * y * z

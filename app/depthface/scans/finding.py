@@ -14,7 +14,7 @@ from depthface.face.cloud import RADIUS_MM
 from depthface.face.heads import find_heads
 from depthface.frame import Frame, Vector
 from depthface.pose import Pose, View
-from depthface.scans.drawing import DISTANCE_MM, Triangles, frame_of_points, spacing_mm
+from depthface.scans.drawing import DISTANCE_MM, Triangles, frame_of_points
 from depthface.scans.viewpoints import LEAST_SIZE_MM, MM_PER_UNIT, MOST_SIZE_MM, Viewpoint, bounds, viewpoints
 
 _LEAST_POINTS, _SAMPLE_POINTS = 300, 1000
@@ -23,7 +23,9 @@ _SURE = 6.0
 _SENSOR_RANGE_MM, _DRAWN_RANGE_MM = (500.0, 1500.0), (600.0, 850.0)
 _MOST_TURN_DEG = 30.0
 _SAME_HEAD_MM = 140.0
-_WIDEST_SPACING_MM = 8.0
+# How much a face fills of a frame, within the sphere around its nose.
+_FACE_MM2 = 15_000.0
+_WIDEST_SPACING_MM = 7.0
 # A Kinect's points lie further apart than this on a face that is out of its range.
 _FINE_SPACING_MM = 2.0
 
@@ -54,8 +56,8 @@ def view_of_scan(
             break
     if best is None:
         raise NoFace(
-            "No face was found in the scan. Crop it to the head, set the head upright along any axis, and "
-            "give --mm-per-unit if it is not in meters, centimeters or millimeters."
+            "No face was found in the scan. Scan from within 1.5 m, crop it to the head, set it upright "
+            "along any axis, and give --mm-per-unit if it is not in meters, centimeters or millimeters."
         )
     scan.check(best)
     return View(best.frame, best.face.pose)
@@ -138,9 +140,9 @@ class _Scan:
         is_far = range_mm > _SENSOR_RANGE_MM[1] and not found.viewpoint.is_sensor
         if self._triangles is not None and not is_far:
             return
-        seen = found.viewpoint.see(self._points)
-        offsets = seen - found.face.pose.nose_mm.astype(np.float32)
-        apart_mm = spacing_mm(seen[np.einsum("ij,ij->i", offsets, offsets) < RADIUS_MM**2])
+        offsets = found.viewpoint.see(self._points) - found.face.pose.nose_mm.astype(np.float32)
+        on_face = np.count_nonzero(np.square(offsets.T).sum(axis=0) < RADIUS_MM**2)
+        apart_mm = math.sqrt(_FACE_MM2 / max(on_face, 1))
         if is_far and apart_mm > _FINE_SPACING_MM:
             raise NoFace(
                 f"The face was {range_mm / 1000:.1f} m from the sensor, too far for its detail. "

@@ -14,18 +14,18 @@ from depthface.simulation.heads import Heads
 from depthface.simulation.scanner import visible
 
 _POINTS, _LEAST_PAIRS = 6000, 150
-# From a closed mouth, a fit does not find the lips of a wide open one.
-_STARTING_YAWS_DEG, _STARTING_JAWS = (-40, 0, 40), (0.0, 0.4, 0.9)
-# For each step, the distance from the scan at which a vertex counts half.
-_RIGID_STEPS_MM, _SHAPING_STEPS_MM = (20, 12, 8, 5, 5, 5), (6, 4, 3, 2, 2, 1.5, 1.5, 1.5)
-# Far more than a sensor's noise, since neighboring vertices err together.
-_NOISE_MM = 1.5
+# From a face at rest, a fit does not find lips that have moved far.
+_STARTING_YAWS_DEG, _STARTING_JAWS = (-40, 0, 40), (0.0, 0.4, 0.8)
+# For each step, how far a vertex is expected to lie from the scan. Broad shapes are thus fitted first.
+_RIGID_STEPS_MM, _SHAPING_STEPS_MM = (20, 12, 8, 5, 5, 5), (12, 9, 7, 6, 5, 4, 3, 2.5, 2, 1.5, 1.5)
+# Until the person has taken shape, a long chin would pass for an open jaw.
+_HELD_STEPS = 5
 # What an expression's weight costs, squared and as it is. The second leaves most weights at zero.
-_EXPRESSION_SPREAD, _EXPRESSION_COST = 0.5, 3.0
+_EXPRESSION_SPREAD, _EXPRESSION_COST = 0.5, 1.5
 # A vertex with no point this near beside it lies over a hole, or beyond the scan's edge.
 _BESIDE_MM = 4.0
 # Bent far enough, the model fits a wall. Real faces' codes have a spread of about 0.7.
-_MOST_MISFIT_MM, _ODDEST_CODE = 3.0, 1.5
+_MOST_MISFIT_MM, _ODDEST_CODE = 3.0, 1.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ class FaceFitter:
         """Move the pose to the scan and, if `shaping`, the person and the expression too."""
         pose, weights = start.pose, np.concatenate([start.code, start.expression])
         misfit_mm, vertices = np.inf, self._face.vertices(weights)
-        for soft_mm in _SHAPING_STEPS_MM if shaping else _RIGID_STEPS_MM:
+        for number, soft_mm in enumerate(_SHAPING_STEPS_MM if shaping else _RIGID_STEPS_MM):
             placed = pose.turn @ vertices + pose.nose_mm[:, None]
             seen = visible(placed, self._face.triangles, pose.nose_mm)
             if len(seen) < _LEAST_PAIRS:
@@ -90,22 +90,29 @@ class FaceFitter:
             misfit_mm = float(np.abs(gaps_mm).mean())
             # How each gap closes with yaw, pitch and roll in degrees, and with a shift, in face axes.
             slopes = np.hstack([np.radians(np.cross(vertices.T[seen], normals))[:, [1, 0, 2]], normals])
-            trust = 1 / (_NOISE_MM * np.hypot(1, gaps_mm / soft_mm))
+            trust = 1 / np.hypot(soft_mm, gaps_mm)
             if shaping:
                 along = np.einsum("kav,va->vk", self._face.basis[:, :, seen], normals.astype(np.float32))
-                step, weights = self._solve(np.hstack([slopes, along]), gaps_mm + along @ weights, trust)
+                held = start.expression if number < _HELD_STEPS else None
+                step, weights = self._solve(
+                    np.hstack([slopes, along]), gaps_mm + along @ weights, trust, held
+                )
                 vertices = self._face.vertices(weights)
             else:
                 step = np.linalg.lstsq(slopes * trust[:, None], gaps_mm * trust)[0]
             pose = pose.moved(step)
         return Fit(weights[: self._code_size], weights[self._code_size :], pose, misfit_mm)
 
-    def _solve(self, slopes: Vector, gaps_mm: Vector, trust: Vector) -> tuple[Vector, Vector]:
+    def _solve(
+        self, slopes: Vector, gaps_mm: Vector, trust: Vector, held: Vector | None
+    ) -> tuple[Vector, Vector]:
         """The pose's step and the likeliest weights, with those of the expression between 0 and 1."""
         weighted, free = slopes * trust[:, None], 6 + self._code_size
         upper = cholesky(weighted.T @ weighted + np.diag([*[1e-3] * 6, *self._stiffness]))
         wanted = solve_triangular(upper, weighted.T @ (gaps_mm * trust) - [*[0] * 6, *self._cost], trans="T")
         # The last rows of a triangular system hold the expression alone.
-        expression = lsq_linear(upper[free:, free:], wanted[free:], (0, 1), "bvls").x
+        expression = (
+            lsq_linear(upper[free:, free:], wanted[free:], (0, 1), "bvls").x if held is None else held
+        )
         rest = solve_triangular(upper[:free, :free], wanted[:free] - upper[:free, free:] @ expression)
         return rest[:6], np.concatenate([rest[6:], expression])
