@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from depthface.face.face_map import FaceMap
+from depthface.face.face_map import FaceMap, draw_face_map
 from depthface.face.network import Network
 from depthface.face.surface import Surface, draw_surface
 from depthface.frame import Frame
@@ -19,6 +19,8 @@ _SETTLED = np.array([3.0, 3.0, 3.0, 2.5, 2.5, 2.5])
 _HOPELESS = -3.0
 # What it takes to find a face, to confirm one that is expected there, and to doubt a far head.
 _TO_FIND, _TO_CONFIRM, _TO_DOUBT = 3.0, 1.0, -2.5
+# Readings this close together make drawing slow. Coarser ones are drawn again, which is a little more exact.
+_DENSE_MM = 1.65
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,9 @@ class Alignment:
     nearby: Surface | None
 
     def face_map(self, frame: Frame) -> FaceMap:
-        return FaceMap.of(self.nearby.nudged(self.pose) if self.nearby else draw_surface(frame, self.pose))
+        if self.nearby and self.pose.nose_mm[2] / frame.camera.fx < _DENSE_MM:
+            return FaceMap.of(self.nearby.nudged(self.pose))
+        return draw_face_map(frame, self.pose)
 
 
 class Aligner:

@@ -15,6 +15,7 @@ from torch.nn import functional
 
 from depthface.frame import Floats
 from depthface.training.export import save, to_onnx
+from depthface.training.rounding import round_convolutions
 from depthface.training.task import Task
 
 _EXAMPLES, _LARGE_LAYER = 256, 100_000
@@ -25,8 +26,10 @@ def export_quantized(task: Task, outputs: list[str], card: dict[str, Any], path:
     rng, face_maps = np.random.default_rng(0), list[Floats]()
     while len(face_maps) < _EXAMPLES:
         face_maps += [sample["face_map"] for sample in task.samples(rng)]
-    inputs = {"face_map": torch.from_numpy(face_maps[0][None])}
-    model = to_onnx(_with_wide_convolutions(task.network), inputs, outputs)
+    network, examples = deepcopy(task.network).eval(), torch.from_numpy(np.stack(face_maps))
+    round_convolutions(network, examples)
+    _widen_convolutions(network)
+    model = to_onnx(network, {"face_map": examples[:1]}, outputs)
     with TemporaryDirectory() as folder:
         rounded = Path(folder, "rounded.onnx")
         # It advises a preprocessing that the exporter has done.
@@ -82,8 +85,7 @@ class _WideConvolution(nn.Module):
         return rows.reshape(len(x), *x.shape[2:], -1).permute(0, 3, 1, 2)
 
 
-def _with_wide_convolutions(network: nn.Module) -> nn.Module:
-    network = deepcopy(network).eval()
+def _widen_convolutions(network: nn.Module) -> None:
     for name, layer in list(network.named_modules()):
         match list(layer.children()) or layer:
             case [nn.Conv2d(kernel_size=(7, 7), stride=(1, 1)) as conv, nn.BatchNorm2d() as norm, nn.ReLU()]:
@@ -92,4 +94,3 @@ def _with_wide_convolutions(network: nn.Module) -> nn.Module:
                 )
             case nn.Conv2d(kernel_size=(7, 7), stride=(1, 1), bias=Tensor()) as conv:
                 network.set_submodule(name, _WideConvolution(conv, 8, relu=False))
-    return network
