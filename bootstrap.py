@@ -27,7 +27,7 @@ TEST_PACKAGES += ["desktop-file-utils", "mosquitto", "openssl", "systemd"]
 
 
 def install_system_packages(packages: list[str]) -> None:
-    if not shutil.which("apt-get"):
+    if sys.platform != "linux" or not shutil.which("apt-get"):
         return
     install = ["apt-get", "install", "--no-install-recommends", "--no-upgrade", *packages]
     plan = subprocess.run([*install, "--simulate"], capture_output=True, text=True)

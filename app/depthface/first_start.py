@@ -22,5 +22,5 @@ def while_compiling(tell: Callable[[str], object]) -> Iterator[None]:
         def on_end(self, _: object) -> None:
             pass
 
-    with event.install_listener("numba:compile", FirstCompilation()):  # type: ignore[no-untyped-call]
+    with event.install_listener("numba:compile", FirstCompilation()):
         yield

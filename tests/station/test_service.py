@@ -1,6 +1,7 @@
 """The systemd unit and the desktop entry, before the systems' own tools."""
 
 import configparser
+import getpass
 import os
 import shlex
 import shutil
@@ -63,7 +64,7 @@ def test_the_service_opens_a_gallery_whose_key_is_in_a_locked_keyring(
     command = shlex.split(service["ExecStart"].replace('":', '"', 1))
     environment = dict(word.split("=", 1) for word in shlex.split(service["Environment"]))
     environment |= {name: os.environ[name] for name in ("STANDIN_DEVICE", "PYTHON_KEYRING_BACKEND")}
-    assert (service["User"], service["StandardOutput"]) == (str(os.getuid()), "null")
+    assert (service["User"], service["StandardOutput"]) == (getpass.getuser(), "null")
     assert service["LoadCredentialEncrypted"].startswith("depthface-key:")
 
     without = subprocess.run(command, env=environment, cwd="/", capture_output=True, text=True, timeout=60)

@@ -1,6 +1,7 @@
 """`depthface service [unit|key]`"""
 
 import argparse
+import getpass
 import json
 import os
 import shlex
@@ -84,13 +85,12 @@ def _steps(source: str, options: list[str]) -> str:
 def _unit(gallery: Path, source: str, options: list[str]) -> str:
     from depthface.gallery.keys import CREDENTIAL
 
-    assert sys.platform == "linux"
     # The colon tells systemd that a dollar sign in the command is no variable.
     command = [f":{PROGRAM[0]}", *PROGRAM[1:], "watch", source, *options]
     environment = [f"{name}={os.environ[name]}" for name in _PASSED_ON if os.environ.get(name)]
     return Template((RESOURCES / "systemd" / "depthface.service").read_text(encoding="utf-8")).substitute(
         gallery=_quoted([str(gallery.parent)]),
-        user=os.getuid(),
+        user=getpass.getuser(),
         environment=_quoted(environment),
         credential=CREDENTIAL,
         command=_quoted(command),

@@ -64,7 +64,7 @@ class Messages:
         ]
 
     def discovery(self) -> Message:
-        entities = {
+        entities: dict[str, dict[str, object]] = {
             "known": self._in_sight("binary_sensor", "Known person", "'ON' if value_json.names else 'OFF'")
             | {"device_class": "occupancy"},
             "stranger": self._in_sight("binary_sensor", "Stranger", "'ON' if value_json.strangers else 'OFF'")

@@ -82,8 +82,9 @@ class VisitLog:
         return self._publish(Sight(replay=not self._live), events) if events or had_anyone else events
 
     def lose(self, outage: Outage) -> list[Event]:
-        if members := {visit.person_id: visit for visit in self.open if visit.person_id is not None}:
-            self._cut_short, self._resume_by = members, _now() + _SHORT_DROPOUT
+        if members := [visit for visit in self.open if visit.person_id is not None]:
+            self._cut_short = {visit.person_id: visit for visit in members}
+            self._resume_by = _now() + _SHORT_DROPOUT
         if outage.lent:
             # The other program may log the same person meanwhile.
             self._cut_short = {}
