@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from depthface.face.as_seen import as_seen
-from depthface.face.cloud import cloud_of
+from depthface.face.even_cloud import even_cloud_of
 from depthface.face.face_map import draw_face_map
 from depthface.frame import Floats
 from depthface.pose import View
@@ -12,5 +12,5 @@ from depthface.pose import View
 INPUTS: dict[str, Callable[[View, int], Floats]] = {
     "face_map": lambda view, size: draw_face_map(view.frame, view.pose, size).channels,
     "as_seen": as_seen,
-    "cloud": cloud_of,
+    "cloud": even_cloud_of,
 }

@@ -30,6 +30,7 @@ TASKS: dict[str, Callable[[Simulator, Recipe], Task]] = {
 }
 # Steps, batch and learning rate.
 _FROM_SCRATCH, _GOING_ON, _ON_REAL_PEOPLE = (10_000, 64, 2e-3), (10_000, 64, 3e-4), (300, 32, 1e-4)
+_AS_3DRECNET_SHIPS = (5000, 48, 2e-3)
 _HELD_OUT = Crowd(16, 6)
 
 
@@ -57,7 +58,10 @@ def plan(name: str, wishes: Wishes, start_simulator: Callable[[], Simulator], da
             "The aligner learns from true poses, which only simulated people have. Drop --data."
         )
     people = data.training_people() if data else None
-    defaults = _FROM_SCRATCH if not wishes.fine_tuning else _ON_REAL_PEOPLE if people else _GOING_ON
+    if wishes.fine_tuning:
+        defaults = _ON_REAL_PEOPLE if people else _GOING_ON
+    else:
+        defaults = _AS_3DRECNET_SHIPS if name == "3drecnet" else _FROM_SCRATCH
     task = TASKS[name](start_simulator(), wishes.or_else(*defaults))
     size = task.network.size if isinstance(task, RecognitionTask) else SIZE
     return AdaptingTask(task, people, size) if people else task

@@ -18,7 +18,7 @@ _UNIT_MM = 45.0
 class RecNet(nn.Module):
     """Clouds (B, N, 6) to embeddings (B, width). A point is millimeters from the nose, then its normal.
 
-    The points must be in random order, since each layer keeps the first quarter of them.
+    Each layer keeps the first quarter of the points, so these must cover the face: see `even_cloud`.
     """
 
     def __init__(self, shape: RecNetShape = PAPER) -> None:
