@@ -157,6 +157,7 @@ def test_new_weights_show_progress_that_can_be_cancelled_and_taken_up_again(
     finally:
         turns.release(10)
     user.sees("Recognition has stopped")
+    user.until(lambda: user.session.recognition.idle)
     assert len(gallery.unembedded(load_model().id)) == 1
     user.press(user.watch.retry.text())
     user.until(lambda: user.headline() == ["Ada"])

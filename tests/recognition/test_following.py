@@ -30,8 +30,16 @@ def known_to(engine, most_id=40):
     templates = {each: roster.template(each) for each in range(most_id) if roster.template(each) is not None}
     assert len(templates) == len(roster)
     return {
-        each: (roster.candidates(template)[0].name, roster.view_count(each), template.tobytes())
+        each: (roster.candidates(template)[0].name, roster.view_count(each), template.tolist())
         for each, template in templates.items()
+    }
+
+
+def assert_agrees(engine, gallery):
+    """Compiled code may round the last bit either way, by where an array lies in memory."""
+    assert known_to(engine) == {
+        each: (name, views, pytest.approx(template, rel=1e-5))
+        for each, (name, views, template) in known_to(Engine(gallery)).items()
     }
 
 
@@ -60,8 +68,8 @@ def test_after_any_run_of_changes_a_running_engine_agrees_with_a_new_one(steps):
         for seed, (*step, look) in enumerate(steps):
             change(gallery, *step, str(seed))
             if look:
-                assert known_to(engine) == known_to(Engine(gallery))
-        assert known_to(engine) == known_to(Engine(gallery))
+                assert_agrees(engine, gallery)
+        assert_agrees(engine, gallery)
 
 
 def test_only_those_whose_views_changed_are_read_again(engine):
@@ -83,7 +91,7 @@ def test_another_gallery_in_its_place_never_lends_a_name_to_the_old_faces(tmp_pa
         assert enroll(gallery, "Bo").id == enroll(other, "Cy").id
         engine = Engine(gallery)
         shutil.copy(other.path, tmp_path / "copy").replace(gallery.path)
-        assert known_to(engine) == known_to(Engine(other))
+        assert_agrees(engine, other)
 
 
 def test_forgetting_someone_while_views_are_embedded_again_stops_nothing(engine):

@@ -14,6 +14,7 @@ from depthface.gui.widgets.parts import (
     Item,
     button,
     column,
+    dress,
     field,
     label,
     panel,
@@ -71,7 +72,7 @@ class Question(Dialog):
         show_steps(self._bar, 0, 0)
         self._slow = QTimer(self)
         self._slow.setSingleShot(True)
-        self._slow.timeout.connect(self._bar.show)
+        self._slow.timeout.connect(lambda: self._show_slow(True))
         self.confirm = button(verb, answered, role="danger" if danger else "primary")
         self.cancel = button("Cancel", self.reject)
         # Enter never destroys anything.
@@ -95,8 +96,13 @@ class Question(Dialog):
         self.error.setText(str(problem))
         self.error.show()
         self._slow.stop()
-        self._bar.hide()
+        self._show_slow(False)
         self.confirm.setEnabled(True)
+
+    def _show_slow(self, slow: bool) -> None:
+        self._bar.setVisible(slow)
+        # A change that has begun goes on.
+        dress(self.cancel, "Close" if slow else "Cancel")
 
 
 def choose_secret(
