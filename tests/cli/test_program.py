@@ -33,7 +33,11 @@ def test_no_command_opens_the_window(depthface, monkeypatch):
     calls = []
     monkeypatch.setattr("depthface.gui.run", lambda *arguments: calls.append(arguments) or 7)
     assert depthface("--source", "demo", "--gallery", "door.db", "--mirrored").status == 7
-    assert calls == [("demo", Path("door.db"), ReadOptions(None, None, True))]
+    assert depthface("--model", "3drecnet").status == 7
+    assert calls == [
+        ("demo", Path("door.db"), ReadOptions(None, None, True), None),
+        (None, None, ReadOptions(), "3drecnet"),
+    ]
 
 
 def test_an_option_before_the_command_is_never_ignored(depthface):
