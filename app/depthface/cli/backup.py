@@ -10,7 +10,7 @@ from depthface.cli.gallery_options import (
     nobody_enrolled,
     open_gallery,
 )
-from depthface.cli.terminal import ask_passphrase, counted, progress_bar
+from depthface.cli.terminal import ask_secret, counted, progress_bar
 from depthface.errors import DepthfaceError
 
 
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
         if not gallery.people():
             raise DepthfaceError(nobody_enrolled(gallery))
         person_ids = args.only and [enrolled(gallery, name).id for name in args.only]
-        passphrase = ask_passphrase(twice=True)
+        passphrase = ask_secret("passphrase", twice=True)
         with progress_bar("Backing up", "people") as progress:
             saved = backup(gallery, args.file, passphrase, person_ids=person_ids, progress=progress)
     print(f"Saved {counted(saved, 'person', 'people')} to {args.file}. It opens only with the passphrase.")

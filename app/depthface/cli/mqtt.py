@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from depthface.cli.gallery_options import Commands, add_gallery_command, open_gallery
-from depthface.cli.terminal import ask_passphrase, tell
+from depthface.cli.terminal import ask_secret, tell
 from depthface.errors import DepthfaceError
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _from_args(args: argparse.Namespace, before: "Broker | None") -> "Broker":
         return broker
     if sys.stdin and sys.stdin.isatty():
         tell(f"Type the password of {broker.username} at {broker.address}.")
-    return replace(broker, password=ask_passphrase(twice=False))
+    return replace(broker, password=ask_secret("password"))
 
 
 def _describe(broker: "Broker") -> str:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from depthface.cli.gallery_options import Commands, add_gallery_command, open_gallery
-from depthface.cli.terminal import ask_passphrase, counted, progress_bar, tell
+from depthface.cli.terminal import ask_secret, counted, progress_bar, tell
 from depthface.errors import DepthfaceError
 
 
@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> None:
     if not args.file.exists():
         raise DepthfaceError(f"{args.file} does not exist. Check the path.")
     with open_gallery(args) as gallery:
-        passphrase = ask_passphrase(twice=False)
+        passphrase = ask_secret("passphrase")
         with progress_bar("Restoring", "people") as progress:
             outcome = restore(gallery, args.file, passphrase, progress=progress)
     already = f" Already here: {len(outcome.already_here):,}." if outcome.already_here else ""

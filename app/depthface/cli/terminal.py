@@ -6,8 +6,6 @@ from contextlib import ExitStack, contextmanager
 
 from depthface.errors import DepthfaceError
 
-_NOT_UTF8 = "The passphrase is not UTF-8 text. Save it as UTF-8."
-
 
 def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
@@ -31,27 +29,28 @@ def confirm(question: str, *, in_a_script: str, declined: str) -> None:
         raise DepthfaceError(declined)
 
 
-def ask_passphrase(*, twice: bool) -> str:
+def ask_secret(what: str, *, twice: bool = False) -> str:
     """Typed unseen at a terminal. A script gives it as the first line of standard input, in UTF-8."""
     from getpass import getpass
 
+    not_utf8 = DepthfaceError(f"The {what} is not UTF-8 text. Save it as UTF-8.")
     try:
         if sys.stdin is None:
-            passphrase = ""
+            secret = ""
         elif not sys.stdin.isatty():
-            passphrase = sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n")
-        elif (passphrase := getpass("Passphrase: ")) and twice and getpass("Once more: ") != passphrase:
-            raise DepthfaceError("The two passphrases differ. Try again.")
+            secret = sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n")
+        elif (secret := getpass(f"{what.capitalize()}: ")) and twice and getpass("Once more: ") != secret:
+            raise DepthfaceError(f"The two {what}s differ. Try again.")
     except UnicodeDecodeError:
-        raise DepthfaceError(_NOT_UTF8) from None
+        raise not_utf8 from None
     except EOFError:
-        passphrase = ""
-    # UTF-16 with no byte-order mark decodes without error, to a passphrase that nobody could type.
-    if "\0" in passphrase:
-        raise DepthfaceError(_NOT_UTF8)
-    if not passphrase:
-        raise DepthfaceError("No passphrase was given. Type one, or send it to standard input.")
-    return passphrase
+        secret = ""
+    # UTF-16 with no byte-order mark decodes without error, to a secret that nobody could type.
+    if "\0" in secret:
+        raise not_utf8
+    if not secret:
+        raise DepthfaceError(f"No {what} was given. Type one, or send it to standard input.")
+    return secret
 
 
 @contextmanager
