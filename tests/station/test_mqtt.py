@@ -5,6 +5,8 @@ import re
 import time
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -15,7 +17,8 @@ import demo_cast as cast
 import depthface
 from depthface.gallery import backup, name_key, restore
 from depthface.mqtt import Broker, Publisher, Sight, check_broker, set_broker, stored_broker
-from depthface.mqtt.messages import FRESH_S, Messages
+from depthface.mqtt.link import Link
+from depthface.mqtt.messages import EXPIRE_AFTER_S, FRESH_S, Messages
 from depthface.recognition import State
 from depthface.station import Outage, VisitLog
 from mosquitto import HOST, PASSWORD, READER, USER
@@ -35,8 +38,10 @@ OPTIONS = {
 DISCOVERY_TOPIC = r"homeassistant/device/[a-zA-Z0-9_-]+/config"
 
 
-def render(template, payload):
-    return SandboxedEnvironment().from_string(template).render(value=payload, value_json=json.loads(payload))
+def render(template, payload, at_s):
+    """As Home Assistant does, when its clock reads `at_s`."""
+    clock = {"now": lambda: datetime.fromtimestamp(at_s, UTC), "as_timestamp": datetime.timestamp}
+    return SandboxedEnvironment().from_string(template, clock).render(value_json=json.loads(payload))
 
 
 class Door:
@@ -86,6 +91,7 @@ def open_door(gallery, one_face, mosquitto):
 
 def test_discovery_is_as_home_assistant_documents_it(open_door, mosquitto):
     listener, door = mosquitto.listen(), open_door(mosquitto.secure()).connect()
+    now_s = time.time()
     door.until(lambda: listener.events, "Ada")
     ((topic, config),) = [each for each in mosquitto.retained().items() if "config" in each[0]]
     config = json.loads(config)
@@ -100,11 +106,11 @@ def test_discovery_is_as_home_assistant_documents_it(open_door, mosquitto):
         assert required <= set(part) <= required | allowed
         if part["platform"] == "device_automation":
             assert part["automation_type"] == "trigger"
-            fired += [key] * (render(part["value_template"], newest[part["topic"]]) == part["payload"])
+            fired += [key] * (render(part["value_template"], newest[part["topic"]], now_s) == part["payload"])
         else:
             assert {newest[each["topic"]] for each in part["availability"]} == {"online"}
             state = newest[part["state_topic"]]
-            states[key] = render(part["value_template"], state) if "value_template" in part else state
+            states[key] = render(part["value_template"], state, now_s) if "value_template" in part else state
     assert states == {"known": "ON", "stranger": "OFF", "people": "Ada", "sensor": "online"}
     assert fired == ["arrived"]
     identities = [part.get("unique_id") or part["subtype"] for part in config["components"].values()]
@@ -117,10 +123,10 @@ def test_only_names_counts_and_times_leave_and_no_name_is_retained(open_door, mo
     door.close()
     listener.catch_up()
     assert {tuple(json.loads(text)) for text in listener.texts("state")} == {
-        ("names", "strangers", "replay", "time")
+        ("names", "strangers", "replay", "expires")
     }
     assert {tuple(json.loads(text)) for text in listener.texts("event")} == {
-        ("event", "name", "visit", "time", "replay")
+        ("event", "name", "visit", "time", "replay", "expires")
     }
     assert {message.retain for message in listener.messages if b"Ada" in message.payload} == {False}
     assert (listener.events, listener.names) == ([("arrived", "Ada"), ("left", "Ada")], [])
@@ -148,6 +154,67 @@ def test_a_head_that_is_turned_away_is_soon_no_longer_named(open_door, mosquitto
     door.see(None, state=State.UNUSABLE, later_s=2.1)
     door.until(lambda: listener.names == [], None, state=State.UNUSABLE)
     assert listener.events == [("arrived", "Ada")]
+
+
+@pytest.mark.parametrize(
+    ("state", "name", "names"), [(State.UNKNOWN, None, ()), (State.KNOWN, "Ben", ("Ben",))]
+)
+def test_a_name_goes_at_once_when_its_face_is_judged_to_be_anothers(gallery, one_face, state, name, names):
+    sights = []
+    publisher = SimpleNamespace(tell=lambda sight, _events: sights.append(sight.names))
+    visits, (face,) = VisitLog(gallery.history, lambda _job: None, publisher), one_face.faces
+    for seen in (
+        replace(face, state=State.KNOWN, person_id=1, name="Ada"),
+        replace(face, state=State.CHECKING),
+        replace(face, state=state, person_id=name and 2, name=name),
+    ):
+        visits.update(replace(one_face, faces=(seen,)), live=True)
+    assert sights == [("Ada",), ("Ada",), names]
+
+
+def test_nothing_from_before_the_computer_slept_is_sent(gallery, mosquitto, monkeypatch):
+    listener, clock = mosquitto.listen(), time.time
+    with closing(Publisher(gallery)) as publisher:
+        # Only the wall's clock has run on.
+        with monkeypatch.context() as an_hour_ago:
+            an_hour_ago.setattr(time, "time", lambda: clock() - 3600)
+            publisher.tell(Sight(("Ada",)), [{"event": "arrived", "name": "Ada"}])
+        set_broker(gallery, mosquitto.plain())
+        wait_for(lambda: listener.last("availability") == "online")
+    assert not [message for message in listener.messages if b"Ada" in message.payload]
+
+
+@pytest.mark.parametrize("leaf", ["state", "event"])
+def test_a_name_that_a_frozen_broker_held_on_to_does_nothing_in_home_assistant(
+    open_door, mosquitto, monkeypatch, leaf
+):
+    listener, door, send = mosquitto.listen(), open_door(mosquitto.plain()).connect(), Link.send
+    frozen_at_s = []
+
+    def freeze_first(link, message):
+        if message.topic.endswith(leaf) and "Ada" in message.payload and not frozen_at_s:
+            mosquitto.freeze()
+            frozen_at_s.append(time.time())
+        send(link, message)
+
+    monkeypatch.setattr(Link, "send", freeze_first)
+    door.until(lambda: frozen_at_s, "Ada")
+    door.visits.stop()
+    wait_for(lambda: door.publisher.failing)
+    mosquitto.thaw()
+    late = wait_for(lambda: [text for text in listener.texts(leaf) if "Ada" in text])[-1]
+    templates = [
+        template
+        for part in json.loads(listener.last("config"))["components"].values()
+        for key, template in part.items()
+        if key.endswith("_template") and part.get("state_topic", part.get("topic")).endswith(leaf)
+    ]
+
+    def outcomes(after_s):
+        return {render(template, late, frozen_at_s[0] + after_s) for template in templates}
+
+    assert outcomes(0) & {"Ada", "arrived"}
+    assert outcomes(EXPIRE_AFTER_S + 0.001) - {'{"names": []}'} == {"None"}
 
 
 def test_recognition_that_stalls_vouches_for_nobody(open_door, mosquitto):
@@ -332,7 +399,7 @@ def test_a_stations_name_stays_out_of_topics_and_templates(one, other):
     brokers = [Broker("broker", station=station) for station in (one, other)]
     topic, payload, _ = Messages(brokers[0]).discovery()
     assert re.fullmatch(DISCOVERY_TOPIC, topic)
-    assert re.fullmatch(r"depthface/[a-z0-9_-]+/state", Messages(brokers[0]).state(Sight()).topic)
+    assert re.fullmatch(r"depthface/[a-z0-9_-]+/state", Messages(brokers[0]).state(Sight(), 0).topic)
     assert json.loads(payload)["device"]["name"] == brokers[0].station
     same = name_key(one).replace(" ", "-") == name_key(other).replace(" ", "-")
     assert (brokers[0].station_id == brokers[1].station_id) == same
@@ -342,6 +409,6 @@ def test_a_stations_name_stays_out_of_topics_and_templates(one, other):
 def test_peoples_names_stay_text_in_home_assistant(names):
     messages = Messages(Broker("broker"))
     people = json.loads(messages.discovery().payload)["components"]["people"]
-    state = messages.state(Sight(tuple(names))).payload
-    assert render(people["value_template"], state) == (", ".join(names)[:255] or "nobody")
-    assert json.loads(render(people["json_attributes_template"], state)) == {"names": names}
+    state = messages.state(Sight(tuple(names)), 0).payload
+    assert render(people["value_template"], state, 1) == (", ".join(names)[:255] or "nobody")
+    assert json.loads(render(people["json_attributes_template"], state, 1)) == {"names": names}

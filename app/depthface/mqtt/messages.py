@@ -5,16 +5,15 @@ Nothing that is retained holds a person's name, so forgetting someone never has 
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from depthface.mqtt.broker import Broker
 
 # No step of a message's way may take longer: waiting here, crossing the network, or lying in the broker.
 FRESH_S = 2
-# The state is repeated this often, and Home Assistant drops one that is older than the expiry.
-REPEAT_S, _EXPIRE_AFTER_S = 2.0, 6
+# The state is repeated this often, and Home Assistant drops a message that is older than the expiry.
+REPEAT_S, EXPIRE_AFTER_S = 2.0, 6
 # Home Assistant refuses a longer state.
 _LONGEST_STATE = 255
 _TRIGGERS = ("arrived", "left", "unknown", "sensor_lost", "sensor_back")
@@ -49,13 +48,11 @@ class Messages:
     def sensor(self, online: bool) -> Message:
         return self.availability(online)._replace(topic=self._sensor)
 
-    def state(self, sight: Sight) -> Message:
-        time = datetime.now().astimezone().isoformat(timespec="milliseconds")
-        fields = {"names": sight.names, "strangers": sight.strangers, "replay": sight.replay, "time": time}
-        return Message(self._state, json.dumps(fields))
+    def state(self, sight: Sight, told_at_s: float) -> Message:
+        return _perishable(self._state, asdict(sight), told_at_s)
 
-    def event(self, fields: Mapping[str, object]) -> Message:
-        return Message(self._event, json.dumps(fields))
+    def event(self, fields: Mapping[str, object], told_at_s: float) -> Message:
+        return _perishable(self._event, fields, told_at_s)
 
     def withdrawal(self) -> list[Message]:
         """These clear all that is retained, and remove the device from Home Assistant."""
@@ -74,8 +71,10 @@ class Messages:
             )
             | {
                 "json_attributes_topic": self._state,
-                # Without the time, which would be a change to record at each repeat.
-                "json_attributes_template": "{{ {'names': value_json.names} | tojson }}",
+                # Without the expiry, which would be a change to record at each repeat.
+                "json_attributes_template": _if_fresh(
+                    "{'names': value_json.names} | tojson", otherwise="{'names': []} | tojson"
+                ),
             },
             "sensor": {
                 "platform": "binary_sensor",
@@ -103,8 +102,8 @@ class Messages:
             "platform": platform,
             "name": name,
             "state_topic": self._state,
-            "value_template": f"{{{{ {expression} }}}}",
-            "expire_after": _EXPIRE_AFTER_S,
+            "value_template": _if_fresh(expression),
+            "expire_after": EXPIRE_AFTER_S,
             "availability": [{"topic": self._availability}, {"topic": self._sensor}],
             "availability_mode": "all",
         }
@@ -117,6 +116,16 @@ class Messages:
             "type": "event",
             "subtype": kind,
             "topic": self._event,
-            "value_template": "{{ value_json.event }}",
+            "value_template": _if_fresh("value_json.event"),
             "payload": kind,
         }
+
+
+def _perishable(topic: str, fields: Mapping[str, object], told_at_s: float) -> Message:
+    """A broker can freeze with a message in hand, and then only its reader can tell that it is late."""
+    return Message(topic, json.dumps({**fields, "expires": round(told_at_s + EXPIRE_AFTER_S, 3)}))
+
+
+def _if_fresh(expression: str, otherwise: str = "'None'") -> str:
+    """A template. Home Assistant takes "None" as a state that is unknown, and it fires no trigger."""
+    return f"{{{{ ({expression}) if as_timestamp(now()) < value_json.expires else {otherwise} }}}}"

@@ -22,6 +22,9 @@ _FIRST_RETRY_S, _LONGEST_RETRY_S = 1.0, 15.0
 _GOODBYE_S = 3.0
 _MOST_EVENTS_WAITING = 100
 
+# An event, and when it was told.
+_Told = tuple[Mapping[str, object], float]
+
 
 class Publisher:
     """Follows the gallery's broker, and is connected from the first `tell` until `rest`.
@@ -43,8 +46,9 @@ class Publisher:
         self._changed = threading.Condition()
         self._wanted = self._closed = False
         self._sight: Sight | None = None
+        # This and the events' times are by the wall's clock, which alone runs on while the computer sleeps.
         self._sight_at_s = 0.0
-        self._events: deque[tuple[float, Mapping[str, object]]] = deque(maxlen=_MOST_EVENTS_WAITING)
+        self._events: deque[_Told] = deque(maxlen=_MOST_EVENTS_WAITING)
         self._thread = threading.Thread(target=self._run, name="depthface mqtt", daemon=True)
         self._thread.start()
 
@@ -53,8 +57,8 @@ class Publisher:
         with self._changed:
             if events or sight != self._sight or not self._wanted:
                 self._changed.notify()
-            self._wanted, self._sight, self._sight_at_s = True, sight, time.monotonic()
-            self._events.extend((self._sight_at_s, event) for event in events)
+            self._wanted, self._sight, self._sight_at_s = True, sight, time.time()
+            self._events.extend((event, self._sight_at_s) for event in events)
 
     def rest(self) -> None:
         """Go offline, and leave the station to any other depthface on this gallery."""
@@ -126,11 +130,12 @@ class Publisher:
                     self._retry_s = _FIRST_RETRY_S
 
     def _send_news(self, link: "Link", messages: Messages) -> Sight | None:
-        sight = self._fresh_sight()
-        link.send(messages.state(sight or Sight()))
+        with self._changed:
+            sight, told_at_s = self._fresh_sight(), self._sight_at_s
+        link.send(messages.state(sight, told_at_s) if sight else messages.state(Sight(), time.time()))
         link.send(messages.sensor(sight is not None))
         while event := self._fresh_event():
-            link.send(messages.event(event))
+            link.send(messages.event(*event))
         return sight
 
     def _say_goodbye(self, link: "Link", broker: Broker, messages: Messages) -> None:
@@ -145,14 +150,14 @@ class Publisher:
     def _fresh_sight(self) -> Sight | None:
         """Recognition that has stalled vouches for nobody."""
         with self._changed:
-            return self._sight if time.monotonic() - self._sight_at_s < FRESH_S else None
+            return self._sight if _is_fresh(self._sight_at_s) else None
 
-    def _fresh_event(self) -> Mapping[str, object] | None:
+    def _fresh_event(self) -> _Told | None:
         with self._changed:
             while self._events:
-                told_at_s, event = self._events.popleft()
-                if time.monotonic() - told_at_s < FRESH_S:
-                    return event
+                event, told_at_s = self._events.popleft()
+                if _is_fresh(told_at_s):
+                    return event, told_at_s
         return None
 
     def _current_broker(self) -> Broker | None:
@@ -177,3 +182,7 @@ class Publisher:
         if status != self.status and not self._closed:
             self.status, self.failing = status, failing
             self._on_status(status)
+
+
+def _is_fresh(told_at_s: float) -> bool:
+    return abs(time.time() - told_at_s) < FRESH_S

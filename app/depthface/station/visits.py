@@ -1,13 +1,14 @@
 """Arrivals and departures, on their way to the history and the broker."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
+from typing import NamedTuple
 
 from depthface.gallery import History
 from depthface.mqtt import Publisher, Sight
-from depthface.recognition import Presence, Result, presence
+from depthface.recognition import Face, Presence, Result, State, presence
 from depthface.station.events import Event, EventKind
 from depthface.station.reading import Outage
 
@@ -25,6 +26,12 @@ class LoggedVisit:
     stored_id: int | None = None
 
 
+class _Naming(NamedTuple):
+    name: str
+    track: int
+    time_s: float
+
+
 class VisitLog:
     """For one thread. It writes through `on_disk`, which runs jobs in order on another.
 
@@ -40,7 +47,7 @@ class VisitLog:
         self._history, self._on_disk, self._publisher = history, on_disk, publisher
         self._presence = Presence()
         self._open: dict[int, LoggedVisit] = {}
-        self._named: dict[int | None, tuple[str, float]] = {}
+        self._named: dict[int | None, _Naming] = {}
         self._live, self._lost = False, False
         # The members' visits that the last loss of the sensor ended, and until when they can be resumed.
         self._cut_short: dict[int | None, LoggedVisit] = {}
@@ -65,12 +72,8 @@ class VisitLog:
             self._resume_by = min(self._resume_by, _now() + _SOON_AFTER)
         self._lost = False
         news += self._log(self._presence.update(result))
-        self._named = {
-            person_id: named
-            for person_id, named in self._named.items()
-            if 0 <= now_s - named[1] < _NAME_HELD_S
-        } | {face.person_id: (face.name, now_s) for face in result.faces if face.name}
-        names = tuple(sorted(name for name, _ in self._named.values()))
+        self._hold_names(result.faces, now_s)
+        names = tuple(sorted(naming.name for naming in self._named.values()))
         strangers = sum(visit.person_id is None for visit in self._open.values())
         return events + self._publish(Sight(names, strangers, replay=not live), news)
 
@@ -102,6 +105,15 @@ class VisitLog:
         if self._publisher:
             self._publisher.rest()
         return events
+
+    def _hold_names(self, faces: Sequence[Face], now_s: float) -> None:
+        """A name outlasts a poor view of the face, and never a verdict that it is someone else's."""
+        judged = {face.track for face in faces if face.state in (State.KNOWN, State.UNKNOWN)}
+        self._named = {
+            person_id: naming
+            for person_id, naming in self._named.items()
+            if naming.track not in judged and 0 <= now_s - naming.time_s < _NAME_HELD_S
+        } | {face.person_id: _Naming(face.name, face.track, now_s) for face in faces if face.name}
 
     def _publish(self, sight: Sight | None, events: list[Event]) -> list[Event]:
         if self._publisher and (self._live or self._publisher.replays):
