@@ -13,7 +13,7 @@ from depthface.frame import Frame
 from depthface.gallery import Gallery, NameTaken, Person, clean_name
 from depthface.recognition import Engine, Result
 from depthface.recognition.model import DEFAULT_MODEL
-from depthface.sources import Source, open_source
+from depthface.sources import SENSOR_SPECS, Sensor, Source, open_source
 from depthface.station import Event, enroll_person, events_of, results_of
 
 # "kinect", "kinect1", "kinect2", "demo" or a path; a source that is open; or frames of your own.
@@ -74,8 +74,10 @@ def watch(
     """An event when a visit begins or ends, and when the sensor is lost or back. It waits for a sensor.
 
     A sensor's visits go into the gallery's history. `on_result` is given every frame's result.
+    A sensor that it opens itself is lent to whatever else in depthface wants it, such as `enroll`.
     """
-    with _opened(source) as frames:
+    own_sensor = isinstance(source, str) and source in SENSOR_SPECS
+    with Sensor(str(source), gives_way=True) if own_sensor else _opened(source) as frames:
         engine = Engine(gallery, model=model, stills=isinstance(frames, Source) and frames.stills)
         yield from events_of(engine, frames, warn=_log.warning, on_result=on_result)
 

@@ -69,6 +69,19 @@ def test_a_sensor_that_this_app_streams_from_is_not_busy(kinect1, plug):
     assert kinect1.calls.count("open") == 1
 
 
+def test_a_sensor_that_watch_holds_is_borrowed_and_tried(kinect1, plug):
+    plug("02ae", speed="480", claimed=True)
+    watch = subprocess.Popen(rigs.command("watch", "kinect1"), stdout=subprocess.DEVNULL)
+    try:
+        rigs.wait_for(lambda: "open" in kinect1.calls)
+        assert str(doctor.diagnose()[-1]).startswith("Kinect V1: it streams 640 x 480")
+        rigs.wait_for(lambda: kinect1.calls.count("open") == 3)
+    finally:
+        watch.terminate()
+        watch.wait()
+    assert [call for call in kinect1.calls if call in ("open", "close")] == ["open", "close"] * 3
+
+
 def test_missing_qt_libraries_are_named_with_their_packages(monkeypatch):
     monkeypatch.setattr(doctor, "QT_LIBRARIES", {"libc.so.6": "libc6", "libabsent.so.0": "libabsent0"})
     found = doctor.check_qt()

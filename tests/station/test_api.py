@@ -122,3 +122,13 @@ def test_leaving_the_loop_ends_the_visit_and_frees_the_sensor(gallery, ada, show
     (visit,) = gallery.history.visits()
     assert (visit.name, visit.interrupted, visit.left_at is None) == ("Ada", False, False)
     assert (Sensor.open_now, set(threading.enumerate()) - threads) == (set(), set())
+
+
+def test_someone_is_enrolled_from_inside_the_loop(gallery, kinect1, show):
+    show(cast.SECOND[10])
+    for event in depthface.watch(gallery, "kinect1"):
+        if event.kind == "unknown" and not gallery.people():
+            depthface.enroll(gallery, "Ben", "kinect1", consent=True)
+        if event.name == "Ben":
+            break
+    assert [call for call in kinect1.calls if call in ("open", "close")] == ["open", "close"] * 3

@@ -88,11 +88,8 @@ def test_someone_is_enrolled_at_the_sensor_that_watch_holds(gallery, kinect1, sh
     show(BEN)
     watch = start("kinect1")
     watch.until(lambda: ("unknown", None) in watch.events)
-    # A real one cannot be opened twice.
-    kinect1.become("busy")
     enroll = start(command=rigs.command("enroll", "Ben", "kinect1", "--consent"))
-    enroll.until(lambda: kinect1.calls[-1] == "close" and listener.last("availability") == "offline")
-    kinect1.become("ok")
+    enroll.until(lambda: listener.last("availability") == "offline")
     assert enroll.process.wait() == 0, enroll.notes
     watch.until(lambda: listener.names == ["Ben"])
 
@@ -100,6 +97,7 @@ def test_someone_is_enrolled_at_the_sensor_that_watch_holds(gallery, kinect1, sh
 
     kinds = ["unknown", "left", "sensor_lost", "sensor_back", "arrived", "left"]
     assert [kind for kind, _ in watch.events] == kinds
+    # A real one cannot be opened twice.
     assert [call for call in kinect1.calls if call in ("open", "close")] == ["open", "close"] * 3
     assert "another depthface is using it" in "".join(watch.notes)
 

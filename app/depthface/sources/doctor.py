@@ -10,6 +10,7 @@ from depthface.sources.live import fixes
 from depthface.sources.live.inspection import Finding, usb_faults
 from depthface.sources.live.process import driver_problem
 from depthface.sources.live.sensor import Sensor, SensorStatus
+from depthface.sources.live.turns import is_watched
 from depthface.sources.live.usb import SENSOR_NAMES, attached_sensors
 
 __all__ = ["Finding", "diagnose"]
@@ -75,7 +76,8 @@ def _check_driver(kind: str) -> Finding:
 def _check_sensor(kind: str, has_driver: bool) -> list[Finding]:
     name = SENSOR_NAMES[kind]
     ours = next((sensor for sensor in list(Sensor.open_now) if kind in sensor.kinds), None)
-    if faults := usb_faults(kind, in_use_here=ours is not None):
+    # `watch` lends the sensor for the trial.
+    if faults := usb_faults(kind, may_be_claimed=ours is not None or is_watched(kind)):
         return faults
     if has_driver and ours is None:
         return [_try_streaming(kind)]

@@ -19,7 +19,7 @@ class Finding:
         return f"{self.subject}: {self.detail}." + (f" {self.fix}" if self.fix else "")
 
 
-def usb_faults(kind: str, *, in_use_here: bool = False) -> list[Finding]:
+def usb_faults(kind: str, *, may_be_claimed: bool = False) -> list[Finding]:
     devices = usb.microsoft_devices()
     cameras = [device for device in devices if usb.CAMERAS.get(device.product) == kind]
     faults = []
@@ -30,6 +30,6 @@ def usb_faults(kind: str, *, in_use_here: bool = False) -> list[Finding]:
             faults.append(("it is on a USB 2 port", "Move it to a USB 3 port (blue, or marked SS)."))
         if camera.node and not os.access(camera.node, os.R_OK | os.W_OK):
             faults.append((f"no udev rule lets you open {camera.node}", fixes.install_udev_rules()))
-        if camera.claimed and not in_use_here:
+        if camera.claimed and not may_be_claimed:
             faults.append(("it is busy", fixes.CLOSE_OTHERS))
     return [Finding(usb.SENSOR_NAMES[kind], False, detail, fix) for detail, fix in faults]

@@ -127,7 +127,7 @@ class Sensor(Source):
             self._wait_for_turn()
             attached, started = self._attached(), time.monotonic()
             # The drivers are asked even when USB shows nothing: a container or a stand-in may hide it.
-            endings = {kind: self._run_driver(kind) for kind in attached or self.kinds}
+            endings = {kind: self._use(kind) for kind in attached or self.kinds}
             if self.lent:
                 continue
             self._explain(endings, self._attached())
@@ -144,6 +144,11 @@ class Sensor(Source):
             self.problem = self._lost()
             self._closed.wait(_USB_POLL_S)
         self.lent = False
+        self._turns.await_handover(self._closed)
+
+    def _use(self, kind: str) -> DriverError:
+        with self._turns.using(kind):
+            return self._run_driver(kind)
 
     def _run_driver(self, kind: str) -> DriverError:
         self._events = SimpleQueue()
