@@ -6,7 +6,7 @@ import pytest
 from PyQt6.QtWidgets import QLabel, QLineEdit
 
 import demo_cast as cast
-from depthface.station import set_broker, stored_broker
+from depthface.mqtt import set_broker, stored_broker
 from mosquitto import HOST, PASSWORD, USER
 
 REPLAYS = "Also publish recordings and the demo, until I quit"
@@ -115,3 +115,13 @@ def test_a_broker_that_is_away_shows_and_stops_nothing(at_the_door, gallery, mos
     mosquitto.start()
     user.sees("Publishing to")
     assert "MQTT" not in badges()
+
+
+def test_turning_off_a_broker_that_is_away_says_what_is_left_on_it(start, gallery, clip, mosquitto):
+    set_broker(gallery, mosquitto.plain())
+    mosquitto.stop()
+    user = start(clip(cast.NOBODY))
+    for button in ("Settings", "Turn off", "Turn off"):
+        user.press(button)
+    user.sees("could not be taken off")
+    assert stored_broker(gallery) is None

@@ -254,3 +254,13 @@ def test_the_headline_shrinks_before_it_cuts_a_name_and_says_a_hint_once(start, 
     far = replace(stranger, state=State.UNUSABLE, name=None, hint=Hint.TOO_FAR)
     headline.show_faces([replace(far, track=track) for track in range(5)], False, True)
     assert (user.headline(), headline.more.text()) == (["Come closer"], "and 4 more")
+
+
+def test_a_member_who_is_enrolled_twice_is_not_called_a_stranger(start, clip, enroll):
+    for name in ("Ada", "Eve"):
+        enroll(name, cast.FIRST)
+    user = start(clip(cast.FIRST_AGAIN))
+    user.sees("Looks familiar, but can’t be sure")
+    assert user.headline() == ["Unknown"]
+    user.drop(clip(cast.THIRD))
+    user.sees("Not anyone who is enrolled")

@@ -21,7 +21,7 @@ _ROWS_MEASURED = 1000
 
 
 def add_parser(commands: Commands) -> None:
-    parser = add_gallery_command(commands, "history", "list the visits that the window saw, newest first")
+    parser = add_gallery_command(commands, "history", "list who came and went, newest first")
     who = parser.add_mutually_exclusive_group()
     who.add_argument("--name", help="only this person's visits")
     who.add_argument("--strangers", action="store_true", help="only the visits of people who got no name")
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
             _print_table(history.stream(filters))
         else:
             days = counted(history.retention_days, "day")
-            tell(f"No visits to show. The window records them from a sensor, and they are kept for {days}.")
+            tell(f"No visits to show. The window and `watch` log a sensor's, and they are kept for {days}.")
 
 
 def _clear(history: "History", yes: bool) -> None:

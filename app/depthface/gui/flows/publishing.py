@@ -8,7 +8,7 @@ from depthface.errors import DepthfaceError
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.widgets.broker_form import BrokerForm
 from depthface.gui.widgets.dialogs import Question, choose_existing, while_open
-from depthface.station import Broker, check_broker, set_broker, stored_broker
+from depthface.mqtt import Broker, check_broker, set_broker, stored_broker
 
 
 class Publishing(Flow):
@@ -79,8 +79,10 @@ class Publishing(Flow):
         question.open()
 
     def _save(self, question: Question, broker: Broker | None) -> None:
-        def saved(_: object) -> None:
+        def saved(leftover: str | None) -> None:
             self._show(broker)
+            if leftover:
+                self.window.notice.warn(leftover)
             accept(None)
 
         question.wait()

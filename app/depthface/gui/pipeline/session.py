@@ -14,6 +14,7 @@ from pathlib import Path
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
 from depthface.errors import DepthfaceError
+from depthface.first_start import while_compiling
 from depthface.gallery import Gallery
 from depthface.gui.pipeline.feeds import Feed, Live, Replay, Shot
 from depthface.gui.pipeline.library import Library
@@ -21,9 +22,10 @@ from depthface.gui.pipeline.recognizer import Recognizer, Viewing
 from depthface.gui.pipeline.scene import Scene
 from depthface.gui.pipeline.tape import Tape
 from depthface.gui.pipeline.worker import Cancelled, Newest, Progress, Worker
+from depthface.mqtt import Publisher
 from depthface.recognition.model import DEFAULT_MODEL, SHIPPED
 from depthface.sources import Recording, Sensor, SensorStatus
-from depthface.station import Outage, Publisher, VisitLog, while_compiling
+from depthface.station import Outage, VisitLog
 
 # If recognition stalls, a live picture and its names stay up for no longer than this.
 LIVE_SCENE_MS = 2000

@@ -45,6 +45,9 @@ class Entry(QWidget):
             detail = "Nobody is enrolled yet"
         elif face.state is State.CHECKING and face.hint:
             detail = sentence(face.hint)
+        elif face.state is State.UNKNOWN and (face.evidence or 0) >= (face.threshold or 1):
+            # Two entries are too alike, two faces fit one entry, or the name was corrected.
+            detail = "Looks familiar, but can’t be sure"
         look = LOOKS[face.state]
         self.show_words(look.icon, look.color, caption(face), detail, named=face.state is State.KNOWN)
 
