@@ -36,7 +36,13 @@ def install_system_packages(packages: list[str]) -> None:
     print("Installing system packages:", *packages, flush=True)
     as_root = [] if os.geteuid() == 0 else ["sudo"]
     subprocess.run([*as_root, "apt-get", "update", "-qq"], check=True)
+    plan = subprocess.run([*install, "--simulate"], capture_output=True, text=True)
     subprocess.run([*as_root, *install, "-qq"], check=True)
+    # Debian makes it a service. The tests start their own, and a broker that was there before is left alone.
+    if "\nInst mosquitto (" in plan.stdout:
+        for verb in ("disable", "stop"):
+            # Stopping fails where systemd is not running, and nothing was started there.
+            subprocess.run([*as_root, "systemctl", "--quiet", verb, "mosquitto"], stderr=subprocess.DEVNULL)
 
 
 def install_project(extras: str) -> None:
