@@ -1,6 +1,6 @@
 """Opening, reading and seeking each file format, at a usual length and at ten times that.
 
-python benchmarks/formats.py [FRAMES]      1,000 unless given
+python benchmarks/formats.py [FRAMES]      400 unless given
 
 Long recordings have tiny frames, so that what grows with their length shows. Times are CPU times.
 """
@@ -112,7 +112,9 @@ def measure(path: Path) -> tuple[float, float, float]:
         seeks = np.random.default_rng(0).integers(len(recording), size=20).tolist()
         next_ms = milliseconds(lambda: [recording[index] for index in range(10)]) / 10
         seek_ms = milliseconds(lambda: [recording[index] for index in seeks]) / len(seeks)
-    return milliseconds(lambda: open_recording(path, OPTIONS).close()), next_ms, seek_ms
+    # The least of three, since one may include a full pass of the garbage collector.
+    open_ms = min(milliseconds(lambda: open_recording(path, OPTIONS).close()) for _ in range(3))
+    return open_ms, next_ms, seek_ms
 
 
 def recordings(count: int) -> None:
@@ -144,11 +146,11 @@ def scans() -> None:
             points = np.einsum("nc,nca->na", rng.dirichlet(np.ones(3), count), rng.choice(face, count))
             with tempfile.TemporaryDirectory() as folder:
                 path = write_scan(Path(folder) / kind, points)
-                memory_mb = peak_mb(path) if rows else min(peak_mb(path), peak_mb(path))
-                rows.append((milliseconds(lambda path=path: open_recording(path)), memory_mb))
+                open_recording(path)  # The first one loads libraries.
+                rows.append((milliseconds(lambda path=path: open_recording(path)), peak_mb(path)))
         print(f"{kind:15}" + " | ".join(f"{a:7.1f} {b:7.1f}" for a, b in zip(*rows, strict=True)), flush=True)
 
 
 if __name__ == "__main__":
-    recordings(int(sys.argv[1]) if sys.argv[1:] else 1000)
+    recordings(int(sys.argv[1]) if sys.argv[1:] else 400)
     scans()

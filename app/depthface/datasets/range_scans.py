@@ -41,8 +41,8 @@ class RangeScan(Capture):
 @lru_cache(maxsize=1)
 def _placed(path: Path) -> tuple[Floats, Vector | None]:
     with reading(path, ValueError, EOFError, struct.error, zlib.error, gzip.BadGzipFile):
-        points = _read_bnt(path) if path.suffix.lower() == ".bnt" else _read_abs(path)
-        points = points[(np.abs(points) < 1e5).all(axis=1)].astype(np.float32) * _TO_CAMERA
+        stored = _read_bnt(path) if path.suffix.lower() == ".bnt" else _read_abs(path)
+        points = (stored[(np.abs(stored) < 1e5).all(axis=1)] * _TO_CAMERA).astype(np.float32)
         if not len(points):
             raise ValueError("it holds no points")
     label = _read_nose(path.with_suffix(".lm3"))
@@ -73,7 +73,8 @@ def _read_bnt(path: Path) -> Vector:
     if count != 5 * rows * columns:
         raise ValueError(f"{count:,} numbers are not five planes of {columns} x {rows}")
     points = np.frombuffer(data, "<f8", count, start + _BNT_COUNT.size).reshape(5, -1)[:3].T
-    return points[points[:, 2] != background]
+    foreground: Vector = points[points[:, 2] != background]
+    return foreground
 
 
 def _read_nose(path: Path) -> Vector | None:

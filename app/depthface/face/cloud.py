@@ -57,7 +57,9 @@ def points_of(frame: Frame) -> Floats:
     return np.stack([x, y, z], axis=1, dtype=np.float32)
 
 
-def nearest(points: Floats, queries: Floats, count: int) -> tuple[NDArray[np.int32], Floats]:
+def nearest(
+    points: Floats | Vector, queries: Floats | Vector, count: int
+) -> tuple[NDArray[np.int32], Floats]:
     """For each query, the numbers (Q, count) of the nearest points, and their distances."""
     import cv2
 

@@ -23,7 +23,7 @@ _CELL_DEPTH_MM, _SURFACE_MM = 40.0, 3.0
 # How far a point counts, in spacings between points.
 _REACH, _LEAST_REACH_PX, _MOST_REACH_PX = 1.9, 1.3, 11.0
 # A pixel lies beyond the outline if the middle of its points is further off than this share of their reach.
-_OFF_CENTER = 0.45
+_OFF_CENTER = 0.52
 
 
 def frame_of_points(points_mm: Floats | Vector, triangles: Triangles | None = None) -> Frame:
@@ -109,8 +109,9 @@ def _fit_planes(depth_mm: Depth, seen: Floats, reach: np.float32) -> None:
                         # The rim of a point's reach would hide too much of what is behind an outline.
                         if closeness > 0.3:
                             front[row, column] = min(front[row, column], z)
-                    elif abs(behind) < _SURFACE_MM + 3 * reach:
-                        weight = (closeness * closeness * closeness) ** 2
+                    elif abs(behind) < _SURFACE_MM + 6 * reach:
+                        # The reach bridges gaps, but the nearest points decide: blur costs likeness.
+                        weight = (closeness * closeness * closeness) ** 4
                         _add(sums, row, column, weight, x, y, behind)
     for row in range(rows):
         for column in range(columns):

@@ -20,6 +20,10 @@ _BINARY_HEADER = re.compile(
 _TO_ASCII = bytes(range(128)) + b"?" * 128
 
 
+class _Incomplete(Exception):
+    """What the readers let pass."""
+
+
 def read_scan(path: Path) -> tuple[Vector, Triangles | None]:
     """The points (N, 3) as they are stored, and the triangles if it is a mesh. No other file is opened."""
     if (size := path.stat().st_size) > MOST_BYTES:
@@ -36,8 +40,10 @@ def read_scan(path: Path) -> tuple[Vector, Triangles | None]:
         raise DepthfaceError(
             f"Reading {path.name} needs the extra for scans. Install it with: pip install 'depthface[scans]'"
         ) from error
-    except Exception as error:  # On a broken file, these readers fail with errors of every kind.
-        cause = " ".join(str(error).split())[:120] or type(error).__name__
+    except (
+        Exception
+    ) as error:  # On a broken file, these readers raise errors of every kind, few of them clear.
+        cause = error if isinstance(error, _Incomplete) else "its header and its data do not fit the format"
         raise DepthfaceError(
             f"{path} is damaged, or is not {kind.upper()} ({cause}). Export or copy it again."
         ) from error
@@ -52,7 +58,7 @@ def _tidied(data: bytes, kind: str) -> bytes:
 
 
 def _read_pcd(data: bytes) -> Vector:
-    from pypcd4 import PointCloud
+    from pypcd4 import PointCloud  # type: ignore[attr-defined]
 
     cloud = PointCloud.from_fileobj(io.BufferedReader(io.BytesIO(data)))
     _check_whole(cloud.pc_data.size, cloud.metadata.points)
@@ -65,7 +71,7 @@ def _read_mesh(data: bytes, kind: str) -> tuple[Vector, Triangles | None]:
     scene = trimesh.load_scene(io.BytesIO(data), kind, process=False, skip_materials=True, fix_texture=False)
     parts = list(scene.geometry.values())
     if not parts:
-        raise ValueError("it has no points")
+        raise _Incomplete("it has no points")
     for name, element in parts[0].metadata.get("_ply_raw", {}).items():
         if name in ("vertex", "face") and element["length"]:
             rows = element["data"]
@@ -80,4 +86,4 @@ def _read_mesh(data: bytes, kind: str) -> tuple[Vector, Triangles | None]:
 
 def _check_whole(found: int, declared: int) -> None:
     if found != declared:
-        raise ValueError(f"its header lists {declared:,} entries, and it has {found:,}")
+        raise _Incomplete(f"its header lists {declared:,} entries, and it has {found:,}")

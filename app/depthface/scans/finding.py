@@ -142,7 +142,7 @@ class _Scan:
             return
         offsets = found.viewpoint.see(self._points) - found.face.pose.nose_mm.astype(np.float32)
         on_face = np.count_nonzero(np.square(offsets.T).sum(axis=0) < RADIUS_MM**2)
-        apart_mm = math.sqrt(_FACE_MM2 / max(on_face, 1))
+        apart_mm = math.sqrt(_FACE_MM2 / max(int(on_face), 1))
         if is_far and apart_mm > _FINE_SPACING_MM:
             raise NoFace(
                 f"The face was {range_mm / 1000:.1f} m from the sensor, too far for its detail. "
