@@ -1,5 +1,6 @@
 """The arithmetic, on observations whose right answers are known."""
 
+from itertools import permutations
 from statistics import NormalDist
 
 import numpy as np
@@ -88,24 +89,32 @@ def test_leaving_a_person_out_equals_never_enrolling_them(people):
 
 
 def strangers(people, most_alike):
-    """Peaks whose distance below a ceiling of 3 in log odds is log-normal, and the threshold for that."""
+    """The threshold for peaks that lie a log-normal distance under 3 in log odds, and those distances."""
     distances = np.random.default_rng(0).lognormal(1.5, 0.2, (people, people - 1))
     peaks = {
         (stranger, (stranger + 1 + other) % people): 1 / (1 + np.exp(row[other] - 3))
         for stranger, row in enumerate(distances)
         for other in row.argsort()[:most_alike].tolist()
     }
-    return fit_threshold(peaks, distances.size, [1 / (1 + np.exp(-3))])
+    return fit_threshold(peaks, distances.size, [1 / (1 + np.exp(-3))]), np.sort(distances, None)
 
 
 @pytest.mark.parametrize("people", [21, 300])
 def test_the_threshold_names_one_stranger_in_a_hundred_however_few_pairs_were_tried(people):
-    fitted = strangers(people, most_alike=20)
+    fitted, seen = strangers(people, most_alike=20)
     for size, called_for in fitted.called_for.items():
-        distance = np.exp(NormalDist(1.5, 0.2).inv_cdf(0.01 / size))
+        share = 0.01 / size
+        distance = min(np.exp(NormalDist(1.5, 0.2).inv_cdf(share)), seen[int(share * len(seen))])
         assert called_for == pytest.approx(1 / (1 + np.exp(distance - 3)), abs=0.03)
 
 
+def test_one_look_alike_among_a_few_people_raises_the_threshold_to_them():
+    peaks = {pair: 0.2 + 0.001 * sum(pair) for pair in permutations(range(12), 2)} | {(0, 1): 0.8}
+    fitted = fit_threshold(peaks, len(peaks), [0.95])
+    assert fitted.for_the_card >= 0.8
+    assert fitted.least_margin < 0
+
+
 def test_too_few_people_give_no_threshold():
-    assert strangers(5, most_alike=20) is None
+    assert strangers(5, most_alike=20)[0] is None
     assert fit_threshold({}, 0, []) is None

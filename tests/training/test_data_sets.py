@@ -66,6 +66,12 @@ def test_fine_tuning_on_real_people_goes_on_with_simulated_ones(name, folder, si
     losses = task.losses(batch)
     assert losses.keys() == {"real", *plain.losses(batch)}
     assert 0 < losses["real"] < np.inf
+    if name == "lmfnet":
+        # Real pairs that could raise the variances would do so without end, and spoil every other face.
+        noise, traits = torch.autograd.grad(
+            losses["real"], [task.network.noise[2].bias, task.network.traits.bias]
+        )
+        assert noise.abs().max() < 1e-4 * traits.abs().max()
     assert "real faces" in task.eval().card()["terms"]
 
 

@@ -42,7 +42,8 @@ def case(request):
                 weights.normal_(0, 0.02)
         for module in network.modules():
             if hasattr(module, "running_mean"):
-                module.momentum = 1.0
+                # From so few inputs a variance can be next to nothing, and would blow up any rounding.
+                module.momentum, module.eps = 1.0, 0.1
         network(torch.cat([inputs, inputs.flip(1), inputs / 2]))
     return network.eval(), inputs
 
@@ -75,7 +76,9 @@ def test_every_weight_has_a_say(case):
     assert [name for name, gradient in zip(names, gradients, strict=True) if not gradient.any()] == []
 
 
-def test_the_app_gets_what_pytorch_does(case, tmp_path):
+def test_the_app_gets_what_pytorch_does(case, tmp_path, monkeypatch):
+    # A deep network with random weights magnifies their rounding, which would hide a small fault.
+    monkeypatch.setattr("depthface.training.export._SMALLEST_HALVED", np.inf)
     network, inputs = case
     with torch.no_grad():
         expected = outputs(network, inputs[:1])[0].numpy()
@@ -83,5 +86,4 @@ def test_the_app_gets_what_pytorch_does(case, tmp_path):
     names = [f"output {number}" for number in range(len(given))]
     export(network, {"face": torch.zeros_like(inputs[:1])}, names, {}, tmp_path / "network.onnx")
     found = np.hstack(Network(tmp_path / "network.onnx").run(face=inputs[0].numpy()))
-    # The file holds half-precision weights.
-    assert np.linalg.norm(found - expected) < 0.05 * np.linalg.norm(expected)
+    assert np.linalg.norm(found - expected) < 0.001 * np.linalg.norm(expected)

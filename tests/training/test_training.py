@@ -1,4 +1,5 @@
 import json
+import signal
 
 import numpy as np
 import pytest
@@ -50,6 +51,18 @@ def test_an_interrupted_run_resumes_to_the_same_weights(simulator, tmp_path):
         fit(new_task(Interrupted, simulator, 4), tmp_path / "broken", Machine())
     fit(resumed, tmp_path / "broken", Machine())
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict())
+
+
+def test_a_run_that_is_told_to_end_keeps_its_place_and_does_not_pass_for_finished(simulator, tmp_path):
+    class Ended(AlignmentTask):
+        def training_step(self, *args):
+            signal.raise_signal(signal.SIGTERM)
+            return super().training_step(*args)
+
+    with pytest.raises(SystemExit) as ended:
+        fit(new_task(Ended, simulator, 4), tmp_path, Machine())
+    assert ended.value.code == 143
+    assert (tmp_path / "checkpoint.ckpt").exists()
 
 
 def test_the_command_writes_a_model_that_the_app_loads(toy_head_file, tmp_path, demo_frames, capsys):

@@ -50,7 +50,9 @@ def fit_threshold(
         quantiles = [NormalDist().inv_cdf((rank + 0.5) / pairs) for rank in range(len(logs))]
         spread, middle = np.polyfit(quantiles, logs, 1)
         nearest = np.exp(middle + spread * NormalDist().inv_cdf(STRANGERS_NAMED / gallery_size))
-        return float((1 + np.tanh((top - nearest) / 2)) / 2)
+        # Whatever the fit says, no more of the pairs that were seen may pass than are meant to.
+        seen = np.sort(scores)[::-1][min(int(pairs * STRANGERS_NAMED / gallery_size), len(scores) - 1)]
+        return float(max((1 + np.tanh((top - nearest) / 2)) / 2, seen))
 
     def margin(person: int) -> float:
         theirs = (who == person).any(1)

@@ -53,7 +53,8 @@ def save_tsne(embeddings: Mapping[str, Mapping[int, Floats]], people: People, ti
         for found, axes in zip(embeddings.values(), panels, strict=True):
             looks = normalize(np.array([found[capture] for captures in shown for capture in captures]))
             tsne = TSNE(perplexity=min(30, len(looks) / 5), max_iter=500, init="random", random_state=0)
-            axes.scatter(*tsne.fit_transform(looks).T, s=14, c=colors)
+            across, up = tsne.fit_transform(looks).T
+            axes.scatter(across, up, s=14, c=colors)
             axes.set(xticks=[], yticks=[])
 
 

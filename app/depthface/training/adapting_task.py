@@ -1,5 +1,6 @@
 """Fine-tuning a shipped recognizer on real people, whose true shapes nobody knows."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,9 @@ from torch.nn import functional
 
 from depthface.training.people.captured import CapturedPeople
 from depthface.training.samples import Sample, training_map
-from depthface.training.task import REAL_PEOPLE_TERMS, Batch, Recipe, Task
+from depthface.training.task import REAL_PEOPLE_TERMS, Batch, Task
+
+_SHARPNESS, _WEIGHT = 16.0, 2.0
 
 
 class AdaptingTask(Task):
@@ -26,7 +29,7 @@ class AdaptingTask(Task):
     def __init__(self, simulated: Task, people: CapturedPeople, size: int) -> None:
         recipe = simulated.recipe
         # Half as many real looks as simulated ones.
-        super().__init__(Recipe(**vars(recipe) | {"batch": max(recipe.batch // 4, 2)}))
+        super().__init__(replace(recipe, batch=max(recipe.batch // 4, 2)))
         self.simulated, self.network, self.people, self.size = simulated, simulated.network, people, size
 
     def samples(self, rng: Generator) -> list[Sample]:
@@ -41,11 +44,14 @@ class AdaptingTask(Task):
         return self.simulated.batch(*key) | super().batch(*key, 1)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        logits, people = self.simulated.match(batch["real_first"], batch["real_second"]), batch["real"]
+        looks = self.simulated.likeness_vectors(torch.cat([batch["real_first"], batch["real_second"]]))
+        # By the cosine, which no change of scale can improve.
+        first, second = functional.normalize(looks.float()).chunk(2)
+        logits, people = _SHARPNESS * first @ second.T, batch["real"]
         own = torch.arange(len(people), device=people.device)
         # The same person's look from another pair is no rival.
         logits = logits.masked_fill((people[:, None] == people) & (own[:, None] != own), -torch.inf)
-        real = self.simulated.match_weight * functional.cross_entropy(logits, own)
+        real = _WEIGHT * functional.cross_entropy(logits, own)
         return self.simulated.losses(batch) | {"real": real}
 
     def configure_optimizers(self) -> OptimizerLRSchedulerConfig:

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import signal
+import sys
 import warnings
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,6 +14,7 @@ import torch
 from lightning import Trainer
 from lightning.pytorch.callbacks import Callback, ModelCheckpoint
 from lightning.pytorch.loggers import CSVLogger
+from lightning.pytorch.utilities.exceptions import SIGTERMException
 from tqdm import tqdm
 
 from depthface.training.task import Task
@@ -99,7 +102,11 @@ def fit(task: Task, run_folder: Path, machine: Machine, *, label: str = "Trainin
             ),
         ],
     )
-    trainer.fit(
-        task.to(memory_format=torch.channels_last), ckpt_path=checkpoint if checkpoint.exists() else None
-    )
+    try:
+        trainer.fit(
+            task.to(memory_format=torch.channels_last), ckpt_path=checkpoint if checkpoint.exists() else None
+        )
+    except SIGTERMException:
+        # Lightning would exit with 0, and a script would take the run for finished.
+        sys.exit(128 + signal.SIGTERM)
     return trainer

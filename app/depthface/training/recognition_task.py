@@ -17,15 +17,12 @@ from depthface.training.recognizer_net import TRAITS, RecognizerNet
 from depthface.training.samples import Sample, recognition_samples
 from depthface.training.task import Batch, Recipe, Task
 
-_NATS_A_LOGIT = 10.0
-
 
 class RecognitionTask(Task):
     """The traits are learned too: they settle on the directions of the shape code that depth tells best."""
 
     network: RecognizerNet
     role = "recognizer"
-    match_weight = _NATS_A_LOGIT
 
     def __init__(self, simulator: Simulator, recipe: Recipe, shape: LMFNetShape = SLIM) -> None:
         super().__init__(recipe)
@@ -50,14 +47,12 @@ class RecognitionTask(Task):
         # Counted from knowing nothing, this is minus the nats that a frame tells about its person.
         return {"nats": TRAITS * (surprise - 0.5)}
 
-    def match(self, first_maps: Tensor, second_maps: Tensor) -> Tensor:
-        """The likelihood ratio of one person to two. Being surer is no way to raise it."""
-        traits, variances = self.network(torch.cat([first_maps, second_maps]))
-        (first, second), (first_noise, second_noise) = traits.chunk(2), variances.detach().chunk(2)
-        squares, same = (first[:, None] - second).square(), first_noise[:, None] + second_noise
-        nats = (torch.log1p(2 / same) - squares * (1 / same - 1 / (same + 2))).sum(2) / 2
-        logits: Tensor = nats / _NATS_A_LOGIT
-        return logits
+    def likeness_vectors(self, face_maps: Tensor) -> Tensor:
+        """The likeliest traits. The variances weigh them, but only simulated people teach those."""
+        traits, variances = self.network(face_maps)
+        spread = (1 + variances).sqrt()
+        likeliest: Tensor = traits / spread / spread.detach()
+        return likeliest
 
     def card(self) -> dict[str, Any]:
         card = super().card()

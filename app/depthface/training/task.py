@@ -13,7 +13,6 @@ from lightning import LightningModule
 from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
 from numpy.random import Generator
 from torch import Tensor, nn
-from torch.nn import functional
 from torch.utils.data import DataLoader, IterableDataset, default_collate, get_worker_info
 
 from depthface.face.face_map import SIZE
@@ -46,8 +45,6 @@ class Task(LightningModule):
     role: str
     # Processes that make batches. `fit` sets it.
     workers = 0
-    # What a loss on `match` is multiplied by, to weigh about as much as the task's own.
-    match_weight = 1.0
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
@@ -63,10 +60,10 @@ class Task(LightningModule):
     @abstractmethod
     def export(self, card: dict[str, Any], path: Path) -> None: ...
 
-    def match(self, first_maps: Tensor, second_maps: Tensor) -> Tensor:
-        """For a recognizer, the logits (first, second) of "the same person"."""
-        first, second = functional.normalize(self.network(torch.cat([first_maps, second_maps]))).chunk(2)
-        return 16 * first @ second.T
+    def likeness_vectors(self, face_maps: Tensor) -> Tensor:
+        """For a recognizer: vectors whose cosine is high between looks of one person."""
+        embeddings: Tensor = self.network(face_maps)
+        return embeddings
 
     def learned(self) -> nn.Module:
         """What a run's .safetensors holds, and a later run starts from."""

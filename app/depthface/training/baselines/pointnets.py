@@ -22,8 +22,9 @@ class _PointwiseMax(nn.Sequential):
             self.extend(nn.Sequential(nn.Linear(inputs, outputs, bias=False), PointNorm(outputs), nn.ReLU()))
 
     def forward(self, input: Tensor) -> Tensor:
-        pooled: Tensor = super().forward(input).max(-2).values
-        return pooled
+        for layer in self:
+            input = layer(input)
+        return input.max(-2).values
 
 
 class PointNetEncoder(nn.Module):
@@ -39,7 +40,7 @@ class PointNetEncoder(nn.Module):
         self.features = _PointwiseMax(channels, narrow, narrow, narrow, wider, widest)
 
     def forward(self, features: Tensor, _: Survey) -> list[Tensor]:
-        constant, *vectors = features[..., :1], *features[..., 1:].split(3, 2)
+        constant, vectors = features[..., :1], torch.split(features[..., 1:], 3, 2)
         turn = self.turn(self.summary(features)).view(-1, 3, 3)
         turned = torch.cat([constant, *(each + each @ turn for each in vectors)], 2)
         return [self.features(turned)[:, None]]

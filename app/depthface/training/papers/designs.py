@@ -36,7 +36,7 @@ class ImageNetwork(nn.Module):
 
     def forward(self, faces: Tensor) -> Tensor:
         if self.channels == "angles":
-            depth, x, y, z = faces.split(1, 1)
+            depth, x, y, z = faces.chunk(4, 1)
             azimuth, elevation = torch.atan(x / z.clamp(min=1e-3)), torch.asin(y.clamp(-1, 1))
             faces = torch.cat([depth, azimuth, elevation], 1)
         elif self.channels != "both":
