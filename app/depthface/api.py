@@ -13,7 +13,7 @@ from depthface.frame import Frame
 from depthface.gallery import Gallery, NameTaken, Person, clean_name
 from depthface.recognition import Engine, Result
 from depthface.recognition.model import DEFAULT_MODEL
-from depthface.sources import SENSOR_SPECS, Sensor, Source, open_source
+from depthface.sources import Source, open_source
 from depthface.station import Event, enroll_person, events_of, results_of
 
 # "kinect", "kinect1", "kinect2", "demo" or a path; a source that is open; or frames of your own.
@@ -76,17 +76,16 @@ def watch(
     A sensor's visits go into the gallery's history. `on_result` is given every frame's result.
     A sensor that it opens itself is lent to whatever else in depthface wants it, such as `enroll`.
     """
-    own_sensor = isinstance(source, str) and source in SENSOR_SPECS
-    with Sensor(str(source), gives_way=True) if own_sensor else _opened(source) as frames:
+    with _opened(source, gives_way=True) as frames:
         engine = Engine(gallery, model=model, stills=isinstance(frames, Source) and frames.stills)
         yield from events_of(engine, frames, warn=_log.warning, on_result=on_result)
 
 
-def _opened(source: Frames) -> AbstractContextManager[Iterable[Frame]]:
+def _opened(source: Frames, *, gives_way: bool = False) -> AbstractContextManager[Iterable[Frame]]:
     """What the caller opened is the caller's to close."""
     if not isinstance(source, str | os.PathLike):
         return nullcontext(source)
-    opened = open_source(source if isinstance(source, str) else Path(source))
+    opened = open_source(source if isinstance(source, str) else Path(source), gives_way=gives_way)
     for note in opened.notes:
         _log.warning("%s", note)
     return opened

@@ -105,6 +105,11 @@ def test_sudo_would_set_up_the_wrong_account(cli, monkeypatch, command):
     assert "without sudo" in cli(command).failure
 
 
+def test_no_service_is_made_that_would_fail_at_every_start_for_its_model(cli):
+    assert "no model 'lmfnt'" in cli("service", "unit", "--model", "lmfnt").failure
+    assert '"--model" "3drecnet"' in cli("service", "unit", "--model", "3drecnet").out
+
+
 def test_the_printed_steps_make_a_unit_that_systemd_accepts(cli, tmp_path):
     rigs.need(shutil.which("systemd-analyze"), "systemd")
     folder = tmp_path / "50% of $HOME's é"

@@ -150,6 +150,12 @@ def test_a_recording_is_published_when_asked_and_says_what_it_is(
     assert gallery.history.visits() == []
 
 
+def test_options_for_files_are_not_dropped_in_silence_at_a_sensor(kinect1, start):
+    watch = start("kinect1", "--mirrored")
+    watch.until(lambda: "options are for files" in "".join(watch.notes))
+    assert watch.stop() == 0
+
+
 def test_publishing_needs_a_broker(cli):
     assert "depthface mqtt HOST" in cli("watch", "demo", "--publish").failure
 

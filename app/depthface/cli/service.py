@@ -50,6 +50,10 @@ def run(args: argparse.Namespace) -> None:
     gallery = Path(args.gallery or default_path()).resolve()
     options = ["--gallery", str(gallery)]
     if args.model:
+        from depthface.recognition.model import load_model
+
+        # Now, and not at each restart of the service.
+        load_model(args.model)
         options += ["--model", str(Path(args.model).resolve()) if Path(args.model).is_file() else args.model]
     print(_unit(gallery, args.source, options) if args.part else _steps(args.source, options), end="")
 

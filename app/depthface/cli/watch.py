@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from depthface.cli.engine_options import add_model_option, start_engine
 from depthface.cli.gallery_options import Commands, add_gallery_command, nobody_enrolled, open_gallery
 from depthface.cli.outlet import Outlet
-from depthface.cli.source_options import SOURCE_HELP, add_source_options, open_from_args
+from depthface.cli.source_options import SOURCE_HELP, add_source_options, read_options
 from depthface.cli.terminal import printable
 from depthface.errors import DepthfaceError
 
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _watch(args: argparse.Namespace, say: Callable[[str], None]) -> None:
-    from depthface.sources import SENSOR_SPECS, Sensor
+    from depthface.sources import SENSOR_SPECS, open_source
     from depthface.station import events_of
 
     live = args.source in SENSOR_SPECS
@@ -66,7 +66,9 @@ def _watch(args: argparse.Namespace, say: Callable[[str], None]) -> None:
     )
     with ExitStack() as stack:
         gallery = stack.enter_context(open_gallery(args))
-        source = stack.enter_context(Sensor(args.source, gives_way=True) if live else open_from_args(args))
+        source = stack.enter_context(open_source(args.source, read_options(args), gives_way=True))
+        for note in source.notes:
+            say(f"note: {note}")
         engine = start_engine(gallery, args.model, stills=source.stills)
         publisher = None
         if args.publish or (live and not args.no_publish):

@@ -42,10 +42,13 @@ _KINDS = (
 )
 
 
-def open_source(spec: str | Path, options: ReadOptions = NO_OPTIONS) -> Source:
-    """`spec` is "kinect", "kinect1", "kinect2", "demo" or a path. A `Path` is always a path."""
+def open_source(spec: str | Path, options: ReadOptions = NO_OPTIONS, *, gives_way: bool = False) -> Source:
+    """`spec` is "kinect", "kinect1", "kinect2", "demo" or a path. A `Path` is always a path.
+
+    A sensor that `gives_way` is lent to any other depthface for as long as that one wants it.
+    """
     if isinstance(spec, str) and spec in SENSOR_SPECS:
-        return Sensor(spec, options)
+        return Sensor(spec, options, gives_way=gives_way)
     return open_recording(spec, options)
 
 
