@@ -47,6 +47,10 @@ def choose_file(user, path):
     user.choose_file(path)
 
 
+def test_the_highlight_is_called_by_its_name_before_anyone_is_enrolled(start, clip):
+    start(clip(cast.FIRST_AGAIN)).sees("Grad-CAM")
+
+
 def test_another_model_knows_the_same_people_shows_why_and_is_remembered(start, gallery, ada):
     user = start(ada)
     names_ada_with(user, "lmfnet")

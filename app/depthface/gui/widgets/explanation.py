@@ -255,8 +255,8 @@ class Explanation(QFrame):
         if scene and scene.focus and scene.reasons:
             face, reasons = scene.focus, scene.reasons
             self._show_pictures(reasons.normals, reasons.relief, reasons.heat, reasons.solid)
-            if face.candidates:
-                self._heat_kind.setText("not in this model" if reasons.heat is None else reasons.heat_kind)
+            lacking = face.candidates and reasons.heat is None
+            self._heat_kind.setText("not in this model" if lacking else reasons.heat_kind)
             self.matches.show_candidates(face.candidates, face.person_id, instead)
             self._show_evidence(reasons.trail, face.evidence, face.threshold, face.state)
         else:
