@@ -10,8 +10,9 @@ from depthface.cli.gallery_options import (
     nobody_enrolled,
     open_gallery,
 )
-from depthface.cli.terminal import ask_secret, counted, progress_bar
+from depthface.cli.terminal import ask_secret, progress_bar
 from depthface.errors import DepthfaceError
+from depthface.plurals import counted
 
 
 def add_parser(commands: Commands) -> None:

@@ -5,7 +5,8 @@ import argparse
 from depthface.cli.engine_options import add_model_option, start_engine
 from depthface.cli.gallery_options import Commands, add_gallery_command, open_gallery
 from depthface.cli.source_options import SOURCE_HELP, add_source_options, open_from_args
-from depthface.cli.terminal import confirm, counted, tell
+from depthface.cli.terminal import confirm, tell
+from depthface.plurals import counted
 
 
 def add_parser(commands: Commands) -> None:

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from depthface.cli.gallery_options import Commands, add_gallery_command, enrolled, open_gallery
-from depthface.cli.terminal import confirm, counted, tell
+from depthface.cli.terminal import confirm, tell
 from depthface.errors import DepthfaceError
+from depthface.plurals import counted
 
 if TYPE_CHECKING:
     from depthface.gallery import History, Visit

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from depthface.cli.engine_options import add_model_option, start_engine
 from depthface.cli.gallery_options import Commands, add_gallery_command, nobody_enrolled, open_gallery
 from depthface.cli.source_options import SOURCE_HELP, add_source_options, open_from_args
-from depthface.cli.terminal import counted, printable, tell
+from depthface.cli.terminal import printable, tell
+from depthface.plurals import counted
 
 if TYPE_CHECKING:
     from depthface.recognition import Engine

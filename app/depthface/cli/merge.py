@@ -3,7 +3,8 @@
 import argparse
 
 from depthface.cli.gallery_options import Commands, add_gallery_command, enrolled, open_gallery
-from depthface.cli.terminal import confirm, counted
+from depthface.cli.terminal import confirm
+from depthface.plurals import counted
 
 
 def add_parser(commands: Commands) -> None:

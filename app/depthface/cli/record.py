@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from depthface.cli.gallery_options import Commands
 from depthface.cli.source_options import SOURCE_HELP, add_source_options, open_from_args
-from depthface.cli.terminal import counted
 from depthface.errors import DepthfaceError
+from depthface.plurals import counted
 
 if TYPE_CHECKING:
     from depthface.sources import Recorder, Source

@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 
 from depthface.cli.gallery_options import Commands, add_gallery_command, open_gallery
-from depthface.cli.terminal import ask_secret, counted, progress_bar, tell
+from depthface.cli.terminal import ask_secret, progress_bar, tell
 from depthface.errors import DepthfaceError
+from depthface.plurals import counted
 
 
 def add_parser(commands: Commands) -> None:

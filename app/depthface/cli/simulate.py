@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from depthface.cli.gallery_options import Commands
 from depthface.cli.simulator_options import add_simulator_options, device_of, start_simulator, within
-from depthface.cli.terminal import counted
 from depthface.errors import DepthfaceError
+from depthface.plurals import counted
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -16,10 +16,6 @@ def printable(text: str) -> str:
     return "".join(ascii(each)[1:-1] if each < " " or "\x7f" <= each <= "\x9f" else each for each in text)
 
 
-def counted(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 def confirm(question: str, *, in_a_script: str, declined: str) -> None:
     """Return only if a person at the terminal says yes."""
     if sys.stdin is None or not sys.stdin.isatty():

@@ -11,7 +11,8 @@ from depthface.gallery.backups import MIN_PASSPHRASE_LENGTH
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.widgets.dialogs import Question, choose_existing, choose_new, choose_secret
 from depthface.gui.widgets.parts import field
-from depthface.gui.widgets.words import counted, mention
+from depthface.gui.widgets.words import mention
+from depthface.plurals import counted
 
 _SUFFIX = ".dfbackup"
 _RENAMED_SHOWN = 5

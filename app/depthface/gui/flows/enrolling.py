@@ -14,7 +14,8 @@ from depthface.gui.widgets.enroll_dialog import Choice, EnrollDialog
 from depthface.gui.widgets.looks import sentence
 from depthface.gui.widgets.parts import sure
 from depthface.gui.widgets.ring import SECTORS
-from depthface.gui.widgets.words import counted, mention
+from depthface.gui.widgets.words import mention
+from depthface.plurals import counted
 from depthface.recognition.results import Candidate
 
 T = TypeVar("T")

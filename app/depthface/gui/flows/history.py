@@ -10,7 +10,7 @@ from depthface.gallery import Visit, VisitFilter
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.widgets.dialogs import Question, choose_new
 from depthface.gui.widgets.history_page import PAGE_ROWS
-from depthface.gui.widgets.words import counted
+from depthface.plurals import counted
 
 
 class History(Flow):

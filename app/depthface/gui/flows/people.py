@@ -8,7 +8,8 @@ from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.widgets.dialogs import Question
 from depthface.gui.widgets.parts import column, field, panel, search_field
 from depthface.gui.widgets.people_list import PeopleList
-from depthface.gui.widgets.words import counted, mention
+from depthface.gui.widgets.words import mention
+from depthface.plurals import counted
 
 
 class People(Flow):

@@ -8,7 +8,7 @@ from depthface.gui import theme
 from depthface.gui.flows.flow import Context, Flow
 from depthface.gui.widgets.dialogs import Question
 from depthface.gui.widgets.parts import sure
-from depthface.gui.widgets.words import counted
+from depthface.plurals import counted
 
 
 class Preferences(Flow):

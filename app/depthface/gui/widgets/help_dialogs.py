@@ -11,7 +11,7 @@ from depthface.gui.commands import keys_of
 from depthface.gui.widgets.dialogs import Dialog
 from depthface.gui.widgets.looks import sentence
 from depthface.gui.widgets.parts import SPRING, Glyph, button, column, label, panel, row, scrolling, sure
-from depthface.gui.widgets.words import counted
+from depthface.plurals import counted
 from depthface.sources.doctor import Finding
 
 

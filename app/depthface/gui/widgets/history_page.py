@@ -22,7 +22,7 @@ from depthface.gui.widgets.parts import (
     stack,
     sure,
 )
-from depthface.gui.widgets.words import counted
+from depthface.plurals import counted
 from depthface.recognition.results import State
 
 PAGE_ROWS = 200

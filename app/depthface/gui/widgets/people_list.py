@@ -10,7 +10,8 @@ from PyQt6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOption
 from depthface.gallery import Person
 from depthface.gui import theme
 from depthface.gui.widgets.parts import draw_portrait, sure
-from depthface.gui.widgets.words import counted, elided, tooltip_text
+from depthface.gui.widgets.words import elided, tooltip_text
+from depthface.plurals import counted
 
 _CELL = QSize(140, 164)
 

@@ -25,7 +25,8 @@ from depthface.gui.widgets.parts import (
     stack,
 )
 from depthface.gui.widgets.people_list import PeopleList
-from depthface.gui.widgets.words import counted, tooltip_text
+from depthface.gui.widgets.words import tooltip_text
+from depthface.plurals import counted
 
 
 def _day(when: datetime) -> str:

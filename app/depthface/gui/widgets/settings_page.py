@@ -20,7 +20,7 @@ from depthface.gui.widgets.parts import (
     row,
     scrolling,
 )
-from depthface.gui.widgets.words import counted
+from depthface.plurals import counted
 from depthface.recognition import Strictness
 
 _RETENTIONS_DAYS = (1, 7, 30, 90, 365)

@@ -8,10 +8,6 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QFontMetrics
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def views_ready(done: int, total: int) -> str:
     return f"{done:,} of {total:,} stored views are ready. Nobody has to enroll again."
 

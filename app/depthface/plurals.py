@@ -1,0 +1,5 @@
+"""Numbers of things, in words that the window and the commands share."""
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
