@@ -84,9 +84,16 @@ def test_a_capture_is_the_same_in_any_order_and_other_seeds_give_other_people(si
     assert np.array_equal(forward[::-1], [again.cloud(capture, 64) for capture in reversed(range(9))])
     assert not np.array_equal(forward[0], others.cloud(0, 64))
     assert sorted(map(first.person_of, range(9))) == [0, 0, 0, 1, 1, 1, 2, 2, 2]
-    assert all(first.person_of(first.partner(each, None)) == first.person_of(each) for each in range(9))
     trial = first.trial()
     assert sorted([*trial.gallery, *chain(*trial.probes.values())]) == list(range(9))
+
+
+@pytest.mark.parametrize("kind", ["kinect2", "scans"])
+def test_a_captures_neutral_partner_is_not_always_the_same(simulator, kind):
+    people, rng = simulate(simulator, kind, Crowd(2, 6, 3.0), 1), np.random.default_rng(0)
+    partners = {people.partner(3, rng) for _ in range(20)}
+    assert {people.person_of(each) for each in partners} == {people.person_of(3)}
+    assert len({people.cloud(each, 64).tobytes() for each in partners}) == len(partners) > 1
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import cv2
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from depthface.experiments.casting import Test
 from depthface.frame import Floats
@@ -34,7 +33,8 @@ def grad_cam(network: nn.Module, face: Floats, portrait: Floats) -> Floats:
         lambda _, __, output: maps.append(output)
     ):
         own, sought = (network(torch.from_numpy(each)[None]) for each in (face, portrait))
-    (gradient,) = torch.autograd.grad(functional.cosine_similarity(own, sought.detach()), maps[0])
+    # As a class's logit would be. The cosine's own gradient points only at what the two do not share.
+    (gradient,) = torch.autograd.grad((own * sought.detach()).sum(), maps[0])
     heat = (gradient.mean((2, 3), keepdim=True) * maps[0]).sum(1).relu()[0].detach().numpy()
     scaled: Floats = cv2.resize(heat / max(heat.max(), 1e-12), face.shape[1:]).astype("float32")
     return scaled

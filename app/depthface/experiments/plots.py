@@ -61,7 +61,7 @@ def save_tsne(embeddings: Mapping[str, Mapping[int, Floats]], people: People, ti
 def save_grad_cams(faces: Sequence[Floats], heats: Mapping[str, Sequence[Floats]], path: Path) -> None:
     """A column for each face as seen: its normals, and below them each variant's heat from 0 to 1."""
     figure = Figure(figsize=(1.7 * len(faces) + 1.2, 1.7 * len(heats) + 2.1), dpi=130, layout="constrained")
-    figure.suptitle("Grad-CAM at block H, for the cosine with the person's enrolled face")
+    figure.suptitle("Grad-CAM at block H, for the agreement with the person's enrolled face")
     grid = figure.subplots(len(heats) + 1, len(faces), squeeze=False, subplot_kw={"xticks": [], "yticks": []})
     for place, (face, column) in enumerate(zip(faces, grid.T, strict=True)):
         off_face = face[3] == 0

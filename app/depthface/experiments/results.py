@@ -9,7 +9,7 @@ from depthface.experiments.scoring import Figures
 @dataclass(frozen=True)
 class Row:
     variant: str
-    # Without the classifier, which only training has.
+    # Without the classifier and FCMixer, which only training uses.
     parameters: int
     time_ms: float
     # Each stage's recipe.

@@ -15,6 +15,8 @@ from depthface.experiments.teaching import teach
 from depthface.frame import Floats
 from depthface.training.fit import Machine, is_first_process
 
+_FOR_PAIRS = ("mixer.", "mixed_norm.")
+
 
 def run_experiment(
     name: str, casting: Casting, budget: Budget, out: Path, machine: Machine
@@ -34,7 +36,9 @@ def run_experiment(
         for test in tests:
             figures[test.name], found = score(network.to(machine.device), variant.design, test)
             embeddings.setdefault(variant.name, found)
-        parameters = sum(each.numel() for each in network.parameters())
+        parameters = sum(
+            each.numel() for key, each in network.named_parameters() if not key.startswith(_FOR_PAIRS)
+        )
         rows.append(Row(variant.name, parameters, time_ms(network.cpu(), variant.design), training, figures))
     sizes = f"{budget.name}, with {scale.size} pixels or {scale.points:,} points"
     sizes += f", and widths divided by {scale.narrowing}" if scale.narrowing > 1 else ""

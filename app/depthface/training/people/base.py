@@ -40,7 +40,10 @@ class People(ABC):
 
     @abstractmethod
     def partner(self, capture: int, rng: Generator) -> int:
-        """A capture of the same person that has a face, and a neutral one if there is any."""
+        """A capture of the same person that has a face, and a neutral one if there is any.
+
+        It varies where it can: one that never did would be learned by heart, and its pair teach nothing.
+        """
 
     def draw(self, rng: Generator) -> Sequence[int]:
         """A capture or a few, at random, each with a face."""

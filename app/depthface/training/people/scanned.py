@@ -24,7 +24,9 @@ class ScannedPeople(People):
         return capture % self.count
 
     def partner(self, capture: int, rng: Generator) -> int:
-        return self.person_of(capture)
+        """Without expression, in any pose. These are numbered after the last capture."""
+        pose = int(rng.integers(min(self.captures // self.count, self._model.poses)))
+        return self.captures + pose * self.count + self.person_of(capture)
 
     def scan(self, capture: int) -> Scan:
         return self._model.scan(*self._numbers(capture))
@@ -43,6 +45,8 @@ class ScannedPeople(People):
     def _numbers(self, capture: int) -> tuple[int, int, int]:
         """Identity, expression and pose. Enough takes go through every expression in every pose."""
         take, person = divmod(capture, self.count)
+        if capture >= self.captures:
+            return person, 0, (capture - self.captures) // self.count
         rounds, expression = divmod(take, self._model.expressions)
         return person, expression, (rounds + expression) % self._model.poses
 

@@ -36,7 +36,9 @@ class SimulatedPeople(People):
         return int(self._people[capture])
 
     def partner(self, capture: int, rng: Generator) -> int:
-        return self.person_of(capture)
+        takes = self._people.reshape(-1, self.count)
+        neutral = int(rng.choice(range(0, len(takes), len(SUBSETS))))
+        return neutral * self.count + int((takes[neutral] == self.person_of(capture)).argmax())
 
     def draw(self, rng: Generator) -> Sequence[int]:
         return self._chunk_of(int(rng.integers(self.captures)))
