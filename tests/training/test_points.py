@@ -14,13 +14,15 @@ from depthface.assets import WEIGHTS
 from depthface.face.face_map import FaceMap
 from depthface.recognition.model import load_model
 from depthface.recognition.observer import Observer
+from depthface.training.people.supply import Crowd, simulate
 from depthface.training.points.afl import AFL, FORMS
+from depthface.training.points.cells import in_cell_order, middles
 from depthface.training.points.center_loss import CosineCenterLoss
 from depthface.training.points.frontal import FRONTAL, FrontalRecNet
 from depthface.training.points.kpconv import REACH, KPConv, disc_kernel, sphere_kernel
 from depthface.training.points.mixer import FCMixer
 from depthface.training.points.neighborhoods import FACE_AREA_MM2, Neighborhoods, nearest
-from depthface.training.points.recnet import PAPER, RecNet
+from depthface.training.points.recnet import PAPER, RecNet, RecNetShape
 
 seeds = st.integers(0, 1000)
 POINTS, NEIGHBORS = 20, 5
@@ -29,7 +31,8 @@ POINTS, NEIGHBORS = 20, 5
 def scattered(seed, centers):
     torch.manual_seed(seed)
     points, features = 30 * torch.randn(2, POINTS, 3), torch.randn(2, POINTS, 8)
-    return points, features, Neighborhoods.at(points, nearest(points[:, :centers], points, NEIGHBORS))
+    pair = points[:, :centers], points
+    return points, features, Neighborhoods.at(*pair, nearest(*pair, NEIGHBORS))
 
 
 def around(cloud, center):
@@ -91,6 +94,28 @@ def test_the_center_loss_goes_by_direction_alone():
 @torch.no_grad()
 def test_the_papers_network_takes_24_000_points_to_1024_numbers():
     assert RecNet(PAPER).eval()(30 * torch.randn(1, 24_000, 6)).shape == (1, 1024)
+
+
+@given(seeds, st.integers(64, 300))
+@torch.no_grad()
+def test_the_papers_network_takes_its_points_in_any_order(seed, count):
+    torch.manual_seed(seed)
+    network, cloud = RecNet(RecNetShape(count, (8, 8))).eval(), 30 * torch.randn(1, count, 6)
+    assert torch.equal(in_cell_order(cloud, network.shape.counts).sort(1).values, cloud.sort(1).values)
+    torch.testing.assert_close(network(cloud[:, torch.randperm(count)]), network(cloud), atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize("count", [512, 1500])
+def test_the_last_layers_points_lie_inside_the_face_and_stay_put_from_scan_to_scan(simulator, count):
+    counts = RecNetShape(count, (8, 8, 8)).counts
+    scans = (simulate(simulator, "scans", Crowd(1, 1, spacing_mm), 1) for spacing_mm in (1.5, 2.0))
+    clouds = in_cell_order(torch.tensor(np.stack([each.cloud(0, count) for each in scans])), counts)
+    first, second = middles(clouds[..., :3], counts)[counts[-1]]
+    assert (first - second).norm(dim=1).mean() < 4
+    assert first.norm(dim=1).median() < 75
+    # A cell is a patch, not a strip. In a square one, points lie 0.38 of its side from the middle.
+    cells = clouds[0, : 64 * len(first), :3].unflatten(0, (-1, 64))
+    assert (cells - first[:, None]).norm(dim=2).mean() < 0.5 * math.sqrt(FACE_AREA_MM2 * 64 / count)
 
 
 def test_each_of_the_lattices_levels_is_evenly_spread():

@@ -1,8 +1,4 @@
-"""A face's cloud in the order that the point networks need: each keeps the first points of the layer before.
-
-Kept at random, the few points of the last layers lie elsewhere on every scan, which drowns what tells people
-apart. Spread evenly from the nose, they lie at about the same places.
-"""
+"""A face's cloud for the point networks. If it has few points, they are spread evenly and not at random."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +8,7 @@ from depthface.face.compiled import compiled
 from depthface.frame import Floats, Vector
 from depthface.pose import View
 
-# Only a quarter of a full cloud's points ever serve as centers.
+# Spreading takes time by the square, and more points than this leave no gaps that matter.
 _MOST_SPREAD = MOST_POINTS // 4
 
 
@@ -26,13 +22,14 @@ def even_cloud_of(view: View, count: int) -> Floats:
 
 
 def _pool(count: int) -> int:
-    return max(min(2 * count, MOST_POINTS), count)
+    return 2 * count if count <= _MOST_SPREAD else count
 
 
 def _spread(cloud: Floats, count: int) -> Floats:
+    if len(cloud) == count:
+        return cloud
     x, y, z = np.ascontiguousarray(cloud[:, :3].T)
-    first = _farthest_first(x, y, z, min(count, _MOST_SPREAD))
-    return cloud[np.concatenate([first, np.delete(np.arange(len(cloud)), first)])[:count]]
+    return cloud[_farthest_first(x, y, z, count)]
 
 
 @compiled

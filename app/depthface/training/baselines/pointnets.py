@@ -8,6 +8,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from depthface.training.points.cells import middles
 from depthface.training.points.encoder import PointNorm, RecNetShape, Survey
 from depthface.training.points.neighborhoods import gather
 from depthface.training.points.recnet import RecNet
@@ -59,7 +60,7 @@ class PointNet2Encoder(nn.Module):
         self.whole = _PointwiseMax(widths[2] + 3, widths[2], widths[-2], widths[-1])
 
     def forward(self, features: Tensor, survey: Survey) -> list[Tensor]:
-        places = features[:, : self.counts[-1], 1:4]
+        places = middles(features[..., 1:4], self.counts)[self.counts[-1]]
         for level, (points, centers) in zip(self.levels, pairwise(self.counts), strict=True):
             around = survey(centers, points)
             features = level(torch.cat([around.offsets, gather(features, around.indices)], 3))

@@ -10,14 +10,14 @@ from depthface.training.points.afl import AFL
 from depthface.training.points.kpconv import KPConv
 from depthface.training.points.neighborhoods import Neighborhoods
 
-# From a number of centers and a number of points, both counted from the cloud's start, to who is around whom.
+# From two levels, the centers' and the points', each named by its count, to who is around whom.
 Survey = Callable[[int, int], Neighborhoods]
 
 
 @dataclass(frozen=True)
 class RecNetShape:
     points: int
-    # Channels of the first convolution, and of each layer after it. Each keeps a quarter of the points.
+    # Channels of the first convolution, and of each layer after it. Each has a quarter of the points.
     widths: tuple[int, ...]
     neighbors: int = 16
     afl: str | None = "sub"

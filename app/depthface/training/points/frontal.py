@@ -98,7 +98,8 @@ class FrontalRecNet(nn.Module):
         points_mm = torch.cat([self.flat_mm.expand(len(values), -1, -1), _DEPTH_SHARE * depth_mm], 2)
 
         def survey(centers: int, points: int) -> Neighborhoods:
-            return Neighborhoods.at(points_mm[:, :points], self.get_buffer(f"around_{centers}_of_{points}"))
+            indices = self.get_buffer(f"around_{centers}_of_{points}")
+            return Neighborhoods.at(points_mm[:, :centers], points_mm[:, :points], indices)
 
         return points_mm, self.encoder(torch.cat([unusual * values.new_tensor(_GAINS), present], 2), survey)
 

@@ -1,4 +1,4 @@
-"""Which points lie around which. A cloud's first points are a fair sample of it, and serve as centers."""
+"""Which points lie around which."""
 
 import math
 from dataclasses import dataclass
@@ -13,16 +13,15 @@ _CENTERS_AT_ONCE = 1024
 
 @dataclass(frozen=True)
 class Neighborhoods:
-    # (B, centers, K), or (1, centers, K) if all clouds share them. A center is its own first neighbor.
+    # (B, centers, K), or (1, centers, K) if all clouds share them. Nearest first.
     indices: Tensor
     # (B, centers, K, 3), from each center, in units of the radius that holds about K points.
     offsets: Tensor
 
     @classmethod
-    def at(cls, points_mm: Tensor, indices: Tensor) -> "Neighborhoods":
-        _, centers, count = indices.shape
-        radius_mm = math.sqrt(count * FACE_AREA_MM2 / (math.pi * points_mm.shape[1]))
-        return cls(indices, (gather(points_mm, indices) - points_mm[:, :centers, None]) / radius_mm)
+    def at(cls, centers_mm: Tensor, points_mm: Tensor, indices: Tensor) -> "Neighborhoods":
+        radius_mm = math.sqrt(indices.shape[2] * FACE_AREA_MM2 / (math.pi * points_mm.shape[1]))
+        return cls(indices, (gather(points_mm, indices) - centers_mm[:, :, None]) / radius_mm)
 
 
 def nearest(centers: Tensor, points: Tensor, count: int) -> Tensor:

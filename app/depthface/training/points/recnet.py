@@ -3,23 +3,20 @@
 import torch
 from torch import Tensor, nn
 
+from depthface.training.points.cells import in_cell_order, middles
 from depthface.training.points.encoder import Encoder, RecNetShape
 from depthface.training.points.kpconv import sphere_kernel
 from depthface.training.points.mixer import FCMixer
 from depthface.training.points.neighborhoods import Neighborhoods, nearest
 
-__all__ = ["PAPER", "SLIM", "RecNet", "RecNetShape"]
+__all__ = ["PAPER", "RecNet", "RecNetShape"]
 
 PAPER = RecNetShape(24_000, (64, 128, 256, 512, 1024))
-SLIM = RecNetShape(1024, (24, 48, 96, 192))
 _UNIT_MM = 45.0
 
 
 class RecNet(nn.Module):
-    """Clouds (B, N, 6) to embeddings (B, width). A point is millimeters from the nose, then its normal.
-
-    Each layer keeps the first quarter of the points, so these must cover the face: see `even_cloud`.
-    """
+    """Clouds (B, N, 6) to embeddings (B, width). A point is millimeters from the nose, then its normal."""
 
     def __init__(self, shape: RecNetShape = PAPER) -> None:
         super().__init__()
@@ -29,26 +26,29 @@ class RecNet(nn.Module):
         self.norm, self.mixed_norm = nn.BatchNorm1d(self.width), nn.BatchNorm1d(self.width)
 
     def forward(self, clouds: Tensor) -> Tensor:
-        embeddings: Tensor = self.norm(self._encode(clouds).mean(1))
+        embeddings: Tensor = self.norm(self._encode(clouds)[1].mean(1))
         return embeddings
 
     def forward_pair(self, neutral: Tensor, other: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Each cloud's own embedding, and the two branches' fused one."""
-        features = self._encode(torch.cat([neutral, other]))
-        (first, second), last = features.chunk(2), features.shape[1]
-        mixed = self.mixer(neutral[:, :last, :3], first, other[:, :last, :3], second)
+        places_mm, features = self._encode(torch.cat([neutral, other]))
+        (first_mm, second_mm), (first, second) = places_mm.chunk(2), features.chunk(2)
+        mixed = self.mixer(first_mm, first, second_mm, second)
         of_neutral, of_other = self.norm(features.mean(1)).chunk(2)
         return of_neutral, of_other, self.mixed_norm(mixed.mean(1))
 
-    def _encode(self, clouds: Tensor) -> Tensor:
-        points_mm, normals = clouds[:, : self.size].chunk(2, 2)
+    def _encode(self, clouds: Tensor) -> tuple[Tensor, Tensor]:
+        """The last layer's points, and their features."""
+        points_mm, normals = in_cell_order(clouds[:, : self.size], self.shape.counts).chunk(2, 2)
+        levels_mm = middles(points_mm, self.shape.counts)
 
         def survey(centers: int, points: int) -> Neighborhoods:
-            among = points_mm[:, :points]
-            return Neighborhoods.at(among, nearest(among[:, :centers], among, self.shape.neighbors))
+            pair = levels_mm[centers], levels_mm[points]
+            return Neighborhoods.at(*pair, nearest(*pair, self.shape.neighbors))
 
         # The constant lets a convolution see the points' layout by itself.
         features = [torch.ones_like(normals[..., :1]), points_mm / _UNIT_MM]
         features += [normals] if self.shape.normals else []
-        levels: list[Tensor] = self.encoder(torch.cat(features, 2), survey)
-        return levels[-1]
+        last: Tensor = self.encoder(torch.cat(features, 2), survey)[-1]
+        # The PointNets end in one point, whose place does not matter.
+        return levels_mm[self.shape.counts[-1]][:, : last.shape[1]], last
