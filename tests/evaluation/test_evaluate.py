@@ -132,3 +132,5 @@ def test_a_model_without_a_threshold_is_told_one_only_by_enough_real_people(peop
     report = replace(report, strangers=replace(report.strangers, threshold=Threshold({10: 0.7012}, 0.05)))
     assert "--threshold 0.702" in as_text(report).replace("\n", " ")
     assert "--threshold" not in as_text(replace(report, simulated=True))
+    hopeless = replace(report.strangers, threshold=Threshold({10: 0.995}, 0.0))
+    assert "None is safe" in as_text(replace(report, strangers=hopeless)).replace("\n", " ")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from depthface.evaluation.rates import Rate
 from depthface.evaluation.report import Report
-from depthface.evaluation.threshold import FEWEST_PEOPLE, STRANGERS_NAMED
+from depthface.evaluation.threshold import FEWEST_PEOPLE, HIGHEST_THRESHOLD, STRANGERS_NAMED
 
 _WIDTH = 100
 
@@ -70,10 +70,12 @@ def _threshold(report: Report) -> Iterator[str]:
     if in_use is None:
         if report.simulated:
             advice = "Measure one on real people, who are more alike than simulated ones."
+        elif fitted and fitted.for_the_card > HIGHEST_THRESHOLD:
+            advice = "None is safe, since it finds strangers too much alike. Train it for longer."
         elif fitted:
             advice = (
                 "If it has learned from none of these people, repeat its `depthface train` command "
-                f"with --threshold {min(math.ceil(1000 * fitted.for_the_card), 990) / 1000}"
+                f"with --threshold {math.ceil(1000 * fitted.for_the_card) / 1000}"
             )
         else:
             advice = f"Measuring one takes at least {FEWEST_PEOPLE} people."

@@ -10,6 +10,8 @@ from depthface.frame import Vector
 
 STRANGERS_NAMED = 0.01
 FEWEST_PEOPLE = 6
+# The most that `train --threshold` takes.
+HIGHEST_THRESHOLD = 0.99
 # A card's threshold is for this many people. `Strictness` raises it for more.
 CARDS_GALLERY = 10
 _GALLERIES = (CARDS_GALLERY, 100, 1000, 10_000)
