@@ -56,14 +56,15 @@ def test_neighbors_are_exact():
     assert found == pytest.approx(np.sort(distances)[:, :5], abs=1e-3)
 
 
-def test_a_turned_face_can_be_turned_to_the_front(simulator):
+def test_a_turned_face_is_left_turned(simulator):
     poses = pose_at((0, 0, 700)), pose_at((200, -80, 800), 25, 10)
     front, turned = (View(shoot(simulator, [person(simulator, 1, pose)]), pose) for pose in poses)
 
     def apart_mm(cloud):
         return np.median(nearest(cloud_of(front, 4000)[:, :3], cloud[:, :3], 1)[1])
 
-    assert apart_mm(cloud_of(turned, 500, frontal=True)) < 2 < 5 < apart_mm(cloud_of(turned, 500))
+    points_mm = cloud_of(turned, 500)[:, :3]
+    assert apart_mm(points_mm @ turned.pose.turn) < 2 < 5 < apart_mm(points_mm)
 
 
 def test_importing_it_loads_no_other_library():

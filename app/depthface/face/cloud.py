@@ -38,15 +38,11 @@ def face_cloud(points_mm: Floats | Vector, nose_mm: Vector, count: int = MOST_PO
     return np.resize(np.hstack([face[kept], normals]), (count, 6))
 
 
-def cloud_of(view: View, count: int = MOST_POINTS, *, frontal: bool = False) -> Floats:
-    """The `face_cloud` of a depth frame, as the sensor saw it or, if `frontal`, turned into face axes."""
+def cloud_of(view: View, count: int = MOST_POINTS) -> Floats:
+    """The `face_cloud` of a depth frame, as the sensor saw it."""
     frame, nose_mm = view.frame, view.pose.nose_mm
     # Away from the middle of the frame, a sphere looks wider than its radius.
-    cloud = face_cloud(points_of(frame.crop(frame.box_around(nose_mm, 1.25 * RADIUS_MM))), nose_mm, count)
-    if not frontal:
-        return cloud
-    turned: Floats = (cloud.reshape(-1, 3) @ view.pose.turn.astype(np.float32)).reshape(count, 6)
-    return turned
+    return face_cloud(points_of(frame.crop(frame.box_around(nose_mm, 1.25 * RADIUS_MM))), nose_mm, count)
 
 
 def points_of(frame: Frame) -> Floats:
