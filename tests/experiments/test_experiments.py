@@ -4,7 +4,7 @@ from dataclasses import replace
 import cv2
 import pytest
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load, load_file, save
 
 from dataset_files import write_dataset
 from depthface.cli import main
@@ -14,6 +14,7 @@ from depthface.experiments.catalog import EXPERIMENTS
 from depthface.experiments.run import run_experiment
 from depthface.training.fit import Machine
 from depthface.training.papers.tasks import ImageTask
+from depthface.training.people.captured import DataSet
 
 pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
 TOY = BUDGETS["toy"]
@@ -76,6 +77,37 @@ def test_an_interrupted_experiment_resumes_to_the_same_weights(casting, tmp_path
     torch.testing.assert_close(load_file(resumed), load_file(unbroken))
 
 
+def test_a_training_by_two_processes_is_not_taken_for_one_with_half_the_faces(casting, tmp_path, monkeypatch):
+    run_experiment("lmfnet", casting, TOY, tmp_path, Machine())
+    monkeypatch.setattr("depthface.experiments.teaching.processes", lambda: 2)
+    run_experiment("lmfnet", casting, replace(TOY, samples=2 * TOY.samples), tmp_path, Machine())
+    assert len(list((tmp_path / "trained").iterdir())) == 2
+    assert "1 step of 16 on" in (tmp_path / "lmfnet" / "table.md").read_text("utf-8")
+
+
+def test_a_network_that_has_diverged_misses_every_probe(casting, tmp_path):
+    run_experiment("lmfnet", casting, TOY, tmp_path, Machine())
+    (weights,) = tmp_path.rglob("*.safetensors")
+    weights.write_bytes(save({name: each * torch.nan for name, each in load(weights.read_bytes()).items()}))
+    (figures,) = run_experiment("lmfnet", casting, TOY, tmp_path, Machine()).rows[0].figures.values()
+    assert figures.cmc == [0, 0, 0, 1]
+
+
+def test_guidance_trains_on_scans_alone_and_two_folders_are_two_tests(simulator, tmp_path):
+    first, second = (
+        DataSet.open("people", write_dataset("people", tmp_path / str(count), simulator, count))
+        for count in (2, 3)
+    )
+    casting, experiment = (
+        Casting(lambda: simulator, TOY, Data(first, tests=[second])),
+        EXPERIMENTS["3drecnet-guidance"],
+    )
+    unguided, guided = (casting.people(*each.stages).description for each in experiment.variants)
+    assert guided.startswith(f"{unguided}, guided")
+    tests = {test.name: test.trial.people.count for test in casting.tests(experiment)}
+    assert tests == {"people:enrolled": 2, "people:enrolled (2)": 3}
+
+
 def test_the_command_trains_on_one_set_and_tests_on_it_and_another(simulator, tmp_path, capsys):
     own, other = (
         str(write_dataset(name, tmp_path / name, simulator, 2)) for name in ("lock3dface", "bosphorus")
@@ -87,8 +119,15 @@ def test_the_command_trains_on_one_set_and_tests_on_it_and_another(simulator, tm
     assert "## lock3dface:I" in printed
     assert "## bosphorus:" in printed
     assert "simulated" not in printed
-    for name, fix in (("lmfnet-fine-tuning", "--tune"), ("lmfnet-module", "lists them")):
-        assert main(["experiment", name, *options]) == 1
+    assert printed.count("training part holds 2 of these people") == 1
+    for arguments, fix in (
+        (["lmfnet", "lmfnet-fine-tuning"], "--tune"),
+        (["lmfnet", "--tune", "bosphorus", other], "--data or --test"),
+        (["lmfnet", "--test", "Lock3DFace:ii", own], "lock3dface:II has only one person"),
+        (["lmfnet-module"], "lists them"),
+    ):
+        assert main(["experiment", *arguments, *options]) == 1
         assert fix in capsys.readouterr().err
+    assert not (tmp_path / "lmfnet").exists()
     assert main(["experiment"]) == 0
     assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(EXPERIMENTS)

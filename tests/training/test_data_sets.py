@@ -85,6 +85,15 @@ def test_a_licensed_set_gives_people_to_train_and_to_test_on(simulator, tmp_path
     assert np.linalg.norm(people.cloud(capture, 64)[:, :3], axis=1).max() <= 90
 
 
+def test_people_who_are_recorded_again_are_another_set_and_a_copy_is_not(demo_frames, tmp_path):
+    def described(place, first):
+        for name, numbers in (("Ada", FIRST), ("Bo", SECOND)):
+            write_folder(tmp_path / place / name, [demo_frames[number] for number in numbers[first:][:3]])
+        return DataSet.open("people", tmp_path / place).training_people().description
+
+    assert described("here", 10) == described("copied", 10) != described("again", 20)
+
+
 def test_what_cannot_be_trained_on_is_refused_with_its_cause(folder, demo_frames, tmp_path, capsys):
     for name in ("Ada", "Bo"):
         write_folder(tmp_path / "empty" / name, [demo_frames[number] for number in NOBODY[:2]])

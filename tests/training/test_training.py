@@ -4,16 +4,19 @@ import signal
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import save_file
 
 from demo_cast import FIRST
 from depthface.assets import WEIGHTS
 from depthface.cli import main
-from depthface.face.network import Network
+from depthface.errors import DepthfaceError
+from depthface.face.network import CARD_KEY, Network
 from depthface.gallery import Gallery
 from depthface.recognition import Engine, enroll_from
 from depthface.training.alignment_task import AlignmentTask
 from depthface.training.fit import Machine, fit
 from depthface.training.recognition_task import RecognitionTask
+from depthface.training.run import train, write_network
 from depthface.training.task import Recipe
 
 pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
@@ -87,3 +90,20 @@ def test_the_command_writes_a_model_that_the_app_loads(toy_head_file, tmp_path, 
     assert "other options" in capsys.readouterr().err
     assert main([*command, "--start", str(WEIGHTS / "aligner.safetensors")]) == 1
     assert "does not fit" in capsys.readouterr().err
+    assert main([*command, "--start", str(tmp_path)]) == 1
+    assert "is not a file" in capsys.readouterr().err
+
+
+def test_weights_of_the_first_versions_lmfnet_paper_are_sent_to_its_new_name(simulator, tmp_path):
+    weights, task = tmp_path / "lmfnet-paper.safetensors", new_task(AlignmentTask, simulator, 1)
+    save_file({"directions": torch.zeros(1)}, weights, {CARD_KEY: '{"name": "lmfnet-paper", "recipe": []}'})
+    with pytest.raises(DepthfaceError, match="train lmfnet-large"):
+        train("lmfnet-paper", task, tmp_path, start=weights, threshold=None, machine=Machine())
+
+
+def test_a_run_that_has_diverged_writes_no_network(simulator, tmp_path):
+    task = new_task(AlignmentTask, simulator, 1)
+    torch.nn.init.constant_(next(task.parameters()), torch.nan)
+    with pytest.raises(DepthfaceError, match="--learning-rate"):
+        write_network("aligner", task, [], None, tmp_path)
+    assert not list(tmp_path.iterdir())

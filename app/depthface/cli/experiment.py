@@ -59,6 +59,7 @@ def run(args: argparse.Namespace) -> None:
     main, tuning = (open_data(choice) if choice else None for choice in (args.data, args.tune))
     data = Data(main, tuning, [open_data(choice) for choice in args.test])
     casting = Casting(lambda: simulator_for(args, machine), budget, data)
+    casting.check([EXPERIMENTS[name] for name in args.names])
     for name in args.names:
         if results := run_experiment(name, casting, budget, args.out, machine):
             print(as_markdown(results), flush=True)

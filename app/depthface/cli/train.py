@@ -27,13 +27,14 @@ def add_parser(commands: Commands) -> None:
         "--steps",
         type=within(int, 1),
         metavar="N",
-        help="default: 10000, 300 to fine-tune with --data, or the paper's epochs for its networks",
+        help="default: 10000, 5000 for 3drecnet from scratch, 300 to fine-tune with --data, "
+        "or the paper's epochs for its networks",
     )
     parser.add_argument(
         "--batch",
         type=within(int, 2, 65_536),
         metavar="N",
-        help="default: 64, 32 to fine-tune with --data, or the paper's",
+        help="default: 64, 48 for 3drecnet from scratch, 32 to fine-tune with --data, or the paper's",
     )
     parser.add_argument(
         "--learning-rate",

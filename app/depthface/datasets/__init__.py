@@ -27,6 +27,6 @@ DATASETS: dict[str, Callable[[Path], Dataset]] = {
 
 
 def open_dataset(name: str, folder: str | Path) -> Dataset:
-    if name not in DATASETS:
+    if name.lower() not in DATASETS:
         raise DepthfaceError(f"There is no data set {name!r}. Use one of {', '.join(DATASETS)}.")
-    return DATASETS[name](Path(folder))
+    return DATASETS[name.lower()](Path(folder))

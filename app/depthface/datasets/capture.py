@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -26,6 +27,7 @@ class Capture(ABC):
     person: str
     label: str
     neutral: bool
+    path: Path
 
     @abstractmethod
     def frame(self) -> Frame: ...

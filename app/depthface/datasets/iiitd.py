@@ -31,8 +31,6 @@ _NOTE = "IIIT-D's 8-bit images hold no distances, so each face is given the size
 class FaceImage(Capture):
     """An 8-bit crop of a face, or else a whole frame in millimeters."""
 
-    path: Path
-
     def frame(self) -> Frame:
         if (gray := self._gray()) is not None:
             return frame_of_points(_as_average_face(gray))

@@ -31,8 +31,6 @@ _LAYOUT = Layout(
 class TextFrame(Capture):
     """Each line is a pixel of the whole frame: its column, its row and its millimeters."""
 
-    path: Path
-
     def frame(self) -> Frame:
         raw = np.zeros(KINECT_V1_SHAPE)
         with reading(self.path, ValueError, IndexError, UserWarning), warnings.catch_warnings(action="error"):

@@ -35,7 +35,6 @@ _NO_LATER_SESSION = "There is no TM subset. Put the second session's videos into
 class VideoFrame(Capture):
     """`path` is a PNG, or a raw video whose frame `index` is meant. Kinect's SDK stores both mirrored."""
 
-    path: Path
     index: int | None
     landmarks: Path | None
 

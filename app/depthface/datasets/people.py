@@ -19,7 +19,6 @@ _GRID_PORTRAIT = "4-2"
 
 @dataclass(frozen=True)
 class RecordedFrame(Capture):
-    path: Path
     index: int
     options: ReadOptions
 

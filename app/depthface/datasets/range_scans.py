@@ -25,8 +25,6 @@ _BNT_HEADER, _BNT_COUNT = struct.Struct("<HHdH"), struct.Struct("<I")
 class RangeScan(Capture):
     """A scan, moved to where a Kinect would best see it."""
 
-    path: Path
-
     def frame(self) -> Frame:
         return frame_of_points(self.points())
 

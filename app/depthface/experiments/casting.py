@@ -1,6 +1,7 @@
 """The people that an experiment trains and tests on: simulated ones, unless data sets are given."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -41,16 +42,23 @@ class Casting:
         self.people, self._simulated_trial = cache(self._people), cache(self._simulate_trial)
         self._trials = {id(each): each.trial() for each in (data.main, data.tuning, *data.tests) if each}
 
+    def check(self, experiments: Sequence[Experiment]) -> None:
+        """What would otherwise fail, or be ignored, after hours of training."""
+        tunes = any(each.tunes for each in experiments)
+        if tunes and self._data.main and not self._data.tuning:
+            raise DepthfaceError("Fine-tuning takes a second set. Give it with --tune SET FOLDER.")
+        if self._data.tuning and not tunes:
+            raise DepthfaceError("Nothing is fine-tuned here. Give that set with --data or --test.")
+        for trial in self._trials.values():
+            if trial.people.count < 2:
+                raise DepthfaceError(f"{trial.name} has only one person to test on. Give more people.")
+
     def tests(self, experiment: Experiment) -> list[Test]:
         """The protocol of the set that is trained on last, and then each further set."""
-        tunes = any(stage.tuning for variant in experiment.variants for stage in variant.stages)
-        if tunes and self._data.main and not self._data.tuning:
-            raise DepthfaceError(
-                "This experiment fine-tunes on a second set. Give it with --tune SET FOLDER."
-            )
-        own = self._data.tuning if tunes else self._data.main
+        own = self._data.tuning if experiment.tunes else self._data.main
         first = self._trials[id(own)] if own else self._simulated_trial(experiment.tested_on)
-        trials = [first, *(self._trials[id(each)] for each in self._data.tests)]
+        further = (replace(self._trials[id(each)], trained_on=0) for each in self._data.tests)
+        trials = _named_apart([first, *further])
         return [_at_noise(trial, *noises_mm2) for trial in trials for noises_mm2 in experiment.noises_mm2]
 
     def _people(self, stage: Stage) -> People:
@@ -65,7 +73,7 @@ class Casting:
         )
         crowd = replace(crowd, people=max(round(stage.share_of_people * crowd.people), 2))
         seed, simulator = TUNING if stage.tuning else TRAINING, self._simulator()
-        if stage.guide_mix is None:
+        if not stage.guide_mix:
             return simulate(simulator, stage.simulated, crowd, seed)
         real = self.people(Stage())
         scans = map(
@@ -78,6 +86,14 @@ class Casting:
 
     def _simulate_trial(self, kind: str) -> Trial:
         return simulate(self._simulator(), kind, self._budget.tested, TESTING).trial()
+
+
+def _named_apart(trials: list[Trial]) -> Iterator[Trial]:
+    """Figures are kept by a test's name, which two folders of one kind share."""
+    seen = Counter[str]()
+    for trial in trials:
+        seen[trial.name] += 1
+        yield replace(trial, name=f"{trial.name} ({seen[trial.name]})") if seen[trial.name] > 1 else trial
 
 
 def _at_noise(trial: Trial, gallery_mm2: float, probes_mm2: float) -> Test:

@@ -23,7 +23,7 @@ class Stage:
     share_of_people: float = 1.0
     noise_mm2: float = 0.0
     noisy_one_in: int = 1
-    # The morphable model's λ. With it, `--data` guides the scans and does not replace them.
+    # The morphable model's λ. With one, even of 0, `--data` only guides the scans and does not replace them.
     guide_mix: float | None = None
 
 
@@ -45,6 +45,10 @@ class Experiment:
     # A small budget narrows LMFNet, which would be unfair beside networks that it cannot narrow.
     full_width: bool = False
     grad_cam: bool = False
+
+    @property
+    def tunes(self) -> bool:
+        return any(stage.tuning for variant in self.variants for stage in variant.stages)
 
 
 _SCANS = (Stage("scans"),)
@@ -183,7 +187,7 @@ EXPERIMENTS = {
     "3drecnet-guidance": Experiment(
         "scans whose expressions and poses are guided by a data set's",
         (
-            replace(_RECNET, name="unguided"),
+            replace(_RECNET, name="unguided", stages=(Stage("scans", guide_mix=0),)),
             replace(_RECNET, name="guided", stages=(Stage("scans", guide_mix=0.5),)),
         ),
     ),

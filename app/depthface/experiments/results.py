@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from depthface.experiments.scoring import Figures
+from depthface.plurals import counted
 
 
 @dataclass(frozen=True)
@@ -13,7 +15,7 @@ class Row:
     parameters: int
     time_ms: float
     # Each stage's recipe.
-    training: list[dict[str, object]]
+    training: list[dict[str, Any]]
     # By the name of the test.
     figures: dict[str, Figures]
 
@@ -42,10 +44,7 @@ def _parts(results: Results) -> Iterator[str]:
         ["Variant", "Million parameters", "ms a face"],
         [[row.variant, f"{row.parameters / 1e6:.2f}", f"{row.time_ms:.1f}"] for row in rows],
     )
-    stages = (stage for row in rows for stage in row.training)
-    lessons = dict.fromkeys(
-        f"- {each['steps']:,} steps of {each['batch']} on {each['people']}" for each in stages
-    )
+    lessons = dict.fromkeys(_lesson(stage) for row in rows for stage in row.training)
     if lessons:
         yield "Trained for:\n\n" + "\n".join(lessons)
     for test, who in results.tests.items():
@@ -55,6 +54,11 @@ def _parts(results: Results) -> Iterator[str]:
         subsets = subsets if len(subsets) > 1 else []
         cells = [[row.variant, *_cells(row.figures[test], subsets)] for row in rows]
         yield _table(["Variant", "Rank-1", *subsets, "Equal error"], cells)
+
+
+def _lesson(stage: dict[str, Any]) -> str:
+    faces = stage["batch"] * stage.get("processes", 1)
+    return f"- {counted(stage['steps'], 'step')} of {faces} on {stage['people']}"
 
 
 def _cells(figures: Figures, subsets: list[str]) -> list[str]:

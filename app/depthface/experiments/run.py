@@ -59,5 +59,6 @@ def run_experiment(
 
 
 def _who(test: Test) -> str:
-    people = test.trial.people
-    return f"{people.description}; chance is {100 / people.count:.1f}%"
+    people, shared = test.trial.people, test.trial.trained_on
+    warning = f". The set's training part holds {shared:,} of these people too" if shared else ""
+    return f"{people.description}; chance is {100 / people.count:.1f}%{warning}"

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from torch import nn
 from depthface.experiments.budgets import Budget
 from depthface.experiments.casting import Casting
 from depthface.experiments.catalog import Stage, Variant
-from depthface.training.fit import CHECKPOINT, Machine, fit, is_first_process
+from depthface.training.fit import CHECKPOINT, Machine, fit, is_first_process, processes
 from depthface.training.papers.classifying import ClassifyingTask
 from depthface.training.papers.tasks import task_for
 from depthface.training.task import Recipe
@@ -31,7 +30,7 @@ def teach(
         task = _task(variant, stage, casting, budget, goes_on=network is not None)
         if network is not None:
             task.network.load_state_dict(network.state_dict())
-        history.append(task.stage())
+        history.append(task.stage() | ({"processes": processes()} if processes() > 1 else {}))
         recipe = json.dumps(history, indent=1)
         run_folder = folder / hashlib.sha256(recipe.encode()).hexdigest()[:12]
         weights = run_folder / "network.safetensors"
@@ -57,7 +56,7 @@ def _task(
         steps = kind.papers_steps(everyone, batch)
     else:
         steps = budget.samples // batch // (4 if stage.tuning else 1)
-    steps = max(steps // int(os.environ.get("WORLD_SIZE", 1)), 1)
+    steps = max(steps // processes(), 1)
     rate = kind.papers_rate if budget.batch is None else _QUICK_TUNING_RATE if goes_on else _QUICK_RATE
     recipe = Recipe(steps, batch, rate, budget.seed + variant.seed, fine_tuning=goes_on)
     return kind(variant.design, people, recipe, papers_optimizer=budget.batch is None)

@@ -41,6 +41,11 @@ def is_first_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
+def processes() -> int:
+    """How many `torchrun` started, on all machines together."""
+    return int(os.environ.get("WORLD_SIZE", 1))
+
+
 class _Progress(Callback):
     """Lightning's own bar counts epochs, and loses its total in a resumed run that has none."""
 
@@ -73,7 +78,7 @@ def fit(task: Task, run_folder: Path, machine: Machine, *, label: str = "Trainin
     logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", module="lightning")
     checkpoint = run_folder / CHECKPOINT
-    processes, on_each = (int(os.environ.get(name, 1)) for name in ("WORLD_SIZE", "LOCAL_WORLD_SIZE"))
+    on_each = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
     task.workers = machine.workers
     if machine.compiled:
         task.network.compile()
@@ -82,9 +87,9 @@ def fit(task: Task, run_folder: Path, machine: Machine, *, label: str = "Trainin
     trainer = Trainer(
         accelerator=machine.device,
         devices=on_each,
-        num_nodes=processes // on_each,
+        num_nodes=processes() // on_each,
         # A network that is trained without pairs leaves its mixer idle.
-        strategy="ddp_find_unused_parameters_true" if processes > 1 else "auto",
+        strategy="ddp_find_unused_parameters_true" if processes() > 1 else "auto",
         precision="bf16-mixed" if quick_halves else "32-true",
         max_steps=task.recipe.steps,
         logger=CSVLogger(run_folder, name="log"),

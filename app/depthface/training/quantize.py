@@ -18,13 +18,14 @@ from depthface.training.export import save, to_onnx
 from depthface.training.rounding import round_convolutions
 from depthface.training.task import Task
 
-_EXAMPLES, _LARGE_LAYER = 256, 100_000
+# The examples go through the network together, so larger ones are fewer.
+_EXAMPLE_PIXELS, _LARGE_LAYER = 256 * 64 * 64, 100_000
 
 
 def export_quantized(task: Task, outputs: list[str], card: dict[str, Any], path: Path) -> None:
     """The task's own samples set each layer's range."""
     rng, face_maps = np.random.default_rng(0), list[Floats]()
-    while len(face_maps) < _EXAMPLES:
+    while sum(each[0].size for each in face_maps) < _EXAMPLE_PIXELS:
         face_maps += [sample["face_map"] for sample in task.samples(rng)]
     network, examples = deepcopy(task.network).eval(), torch.from_numpy(np.stack(face_maps))
     round_convolutions(network, examples)

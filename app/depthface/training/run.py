@@ -31,6 +31,8 @@ def train(
 def write_network(name: str, task: Task, stages: list[Any], threshold: float | None, folder: Path) -> Path:
     """ONNX for the app, and safetensors to train on from, each with the card."""
     task = task.cpu().eval()
+    if not all(each.isfinite().all() for each in task.parameters()):
+        raise DepthfaceError("The training has diverged. Give a lower --learning-rate, and another --out.")
     card = {"name": name, "role": task.role, **task.card(), "recipe": stages, "threshold": threshold}
     path = folder / f"{name}.onnx"
     task.export(card, path)
@@ -44,11 +46,19 @@ def write_network(name: str, task: Task, stages: list[Any], threshold: float | N
 
 def _start_from(task: Task, weights: Path) -> list[Any]:
     """Load the weights, and return how they were trained."""
+    if not weights.is_file():
+        raise DepthfaceError(f"{weights} is not a file. Give the .safetensors that an earlier run wrote.")
+    card: dict[str, Any] = {}
     try:
         with safe_open(weights, "pt") as file:
-            stages: list[Any] = json.loads((file.metadata() or {})[CARD_KEY])["recipe"]
+            card = json.loads((file.metadata() or {})[CARD_KEY])
+        stages: list[Any] = card["recipe"]
         task.learned().load_state_dict(load_file(weights))
     except (SafetensorError, KeyError, RuntimeError) as error:
+        if card.get("name") == "lmfnet-paper" and "cosine" not in card:
+            raise DepthfaceError(
+                f"{weights} is of version 0.1's lmfnet-paper. Go on from it with `train lmfnet-large`."
+            ) from error
         raise DepthfaceError(
             f"{weights} does not fit this network and head model. "
             "Give the .safetensors of an earlier run of it, or train --from-scratch."

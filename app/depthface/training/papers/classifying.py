@@ -107,5 +107,6 @@ def embed(network: nn.Module, design: Design, people: People, captures: Iterable
         inputs = {capture: design.input_of(people, capture) for capture in ordered[first : first + together]}
         if found := {capture: each for capture, each in inputs.items() if each is not None}:
             batch: Tensor = network(torch.from_numpy(np.stack(list(found.values()))).to(device))
-            embeddings.update(zip(found, batch.cpu().numpy(), strict=True))
+            # A network that has diverged ties everyone, and so misses.
+            embeddings.update(zip(found, batch.nan_to_num(0, 0, 0).cpu().numpy(), strict=True))
     return embeddings

@@ -86,6 +86,8 @@ class Trial:
     people: People
     gallery: Sequence[int]
     probes: Mapping[str, Sequence[int]]
+    # How many of its people are also in the training part of their protocol.
+    trained_on: int = 0
 
 
 class Noisy(People):

@@ -17,6 +17,7 @@ from depthface.training.people.base import People, Scan, Trial
 
 _CROP_MM = 140.0
 _MOST_TRIES = 200
+_FINGERPRINTED_BYTES = 4096
 
 
 class CapturedPeople(People):
@@ -31,9 +32,9 @@ class CapturedPeople(People):
             self._own[self.person_of(capture)].append(capture)
         # Finding a face takes longer than reading its file, so poses stay when there is no room for frames.
         self._poses: dict[int, Pose | None] = {}
-        digest = hashlib.sha256(ascii([(each.person, each.label) for each in captures]).encode()).hexdigest()
+        files = _fingerprint(captures)
         self.description = (
-            f"{len(captures):,} captures of {self.count:,} people from {source} (list {digest[:8]})"
+            f"{len(captures):,} captures of {self.count:,} people from {source} (files {files})"
         )
 
     def person_of(self, capture: int) -> int:
@@ -76,6 +77,16 @@ class CapturedPeople(People):
         return View(frame.crop(frame.box_around(center_mm, _CROP_MM)), view.pose)
 
 
+def _fingerprint(captures: Sequence[Capture]) -> str:
+    """Of the names and a little of each file, since a person who is recorded again keeps their names."""
+    digest = hashlib.sha256(ascii([(each.person, each.label) for each in captures]).encode())
+    for path in filter(Path.is_file, dict.fromkeys(each.path for each in captures)):
+        with path.open("rb") as file:
+            middle = file.seek(path.stat().st_size // 2)
+            digest.update(b"%d %b" % (middle, file.read(_FINGERPRINTED_BYTES)))
+    return digest.hexdigest()[:8]
+
+
 @dataclass(frozen=True)
 class DataSet:
     """One protocol of a data set."""
@@ -89,12 +100,13 @@ class DataSet:
         """`choice` is SET or SET:PROTOCOL."""
         name, _, wanted = choice.partition(":")
         dataset = open_dataset(name, folder)
-        protocol = dataset.protocols.get(wanted or next(iter(dataset.protocols)))
+        named = (each for key, each in dataset.protocols.items() if wanted.lower() in ("", key.lower()))
+        protocol = next(named, None)
         if protocol is None:
             raise DepthfaceError(
                 f"{name} has no protocol {wanted!r}. Use one of {', '.join(dataset.protocols)}."
             )
-        return cls(f"{name}:{protocol.name}", protocol, dataset.notes)
+        return cls(f"{dataset.name}:{protocol.name}", protocol, dataset.notes)
 
     def training_people(self, share: float = 1.0) -> CapturedPeople:
         """With this share of the people."""
@@ -113,4 +125,5 @@ class DataSet:
         numbers = {each: n for n, each in enumerate(dict.fromkeys(chain(gallery, *probes.values())))}
         subsets = {name: [numbers[each] for each in captures] for name, captures in probes.items()}
         people = CapturedPeople(list(numbers), self.name)
-        return Trial(self.name, people, [numbers[each] for each in gallery], subsets)
+        shared = {each.person for each in gallery} & {each.person for each in self.protocol.train}
+        return Trial(self.name, people, [numbers[each] for each in gallery], subsets, len(shared))
