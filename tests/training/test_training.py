@@ -1,5 +1,6 @@
 import json
 import signal
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from depthface.gallery import Gallery
 from depthface.recognition import Engine, enroll_from
 from depthface.training.alignment_task import AlignmentTask
 from depthface.training.fit import Machine, fit
+from depthface.training.quantize import export_quantized
 from depthface.training.recognition_task import RecognitionTask
 from depthface.training.run import train, write_network
 from depthface.training.task import Recipe
@@ -99,6 +101,19 @@ def test_weights_of_the_first_versions_lmfnet_paper_are_sent_to_its_new_name(sim
     save_file({"directions": torch.zeros(1)}, weights, {CARD_KEY: '{"name": "lmfnet-paper", "recipe": []}'})
     with pytest.raises(DepthfaceError, match="train lmfnet-large"):
         train("lmfnet-paper", task, tmp_path, start=weights, threshold=None, machine=Machine())
+
+
+@pytest.mark.parametrize(("size", "examples"), [(64, 256), (128, 64)])
+def test_a_larger_network_is_rounded_on_fewer_examples(size, examples, monkeypatch, tmp_path):
+    def stop(_, face_maps):
+        raise TimeoutError(len(face_maps))
+
+    monkeypatch.setattr("depthface.training.quantize.round_convolutions", stop)
+    chunk = [{"face_map": np.zeros((4, size, size), np.float32)}] * 16
+    with pytest.raises(TimeoutError, match=f"^{examples}$"):
+        export_quantized(
+            SimpleNamespace(samples=lambda _: chunk, network=torch.nn.Identity()), [], {}, tmp_path
+        )
 
 
 def test_a_run_that_has_diverged_writes_no_network(simulator, tmp_path):

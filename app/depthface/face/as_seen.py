@@ -40,7 +40,7 @@ def as_seen(view: View, size: int, change: Augmentation = UNCHANGED, seed: int =
     face = _without_holes(seen)
     height_mm = _spread(drawn.height_mm, seen)
     # At 64 pixels and under, drawing has already averaged the noise.
-    height_mm = cv2.medianBlur(height_mm, 3) if size > 64 else height_mm
+    height_mm = cv2.medianBlur(height_mm, 3).astype(np.float32) if size > 64 else height_mm
     if change.jitter_mm:
         height_mm += np.random.default_rng(seed).normal(0, change.jitter_mm, height_mm.shape)
     down, right = np.gradient(height_mm, WIDTH_MM / size)
@@ -64,5 +64,5 @@ def _spread(height_mm: Floats, seen: NDArray[np.bool_]) -> Floats:
     _, nearest = cv2.distanceTransformWithLabels(
         (~seen).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    spread: Floats = height_mm[seen][nearest - 1]
+    spread: Floats = height_mm[seen][nearest.astype(np.intp) - 1]
     return spread

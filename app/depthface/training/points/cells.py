@@ -31,7 +31,7 @@ def middles(points: Tensor, counts: list[int]) -> dict[int, Tensor]:
     """Each level's points by their count, for points (B, N, 3) in cell order."""
     levels = {counts[0]: points}
     for count in counts[1:]:
-        points = levels[count] = points[:, : _CELL * count].unflatten(1, (count, -1)).mean(2)
+        points = levels[count] = torch.unflatten(points[:, : _CELL * count], 1, (count, -1)).mean(2)
     return levels
 
 
