@@ -34,6 +34,8 @@ class Alignment:
     nearby: Surface | None
 
     def face_map(self, frame: Frame) -> FaceMap:
+        if self.nearby and self.nearby.pose is self.pose:
+            return FaceMap.of(self.nearby)
         if self.nearby and self.pose.nose_mm[2] / frame.camera.fx < _DENSE_MM:
             return FaceMap.of(self.nearby.nudged(self.pose))
         return draw_face_map(frame, self.pose)

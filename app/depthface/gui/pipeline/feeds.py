@@ -192,7 +192,9 @@ class Replay(Feed):
         """The shot, when its time has come. None if the feed was steered meanwhile."""
         now_s = due_s = time.perf_counter()
         if not self._due:
-            due_s = self._clock_s + min(abs(frame.time_s - self._time_s), _LONGEST_PAUSE_S) / self._speed
+            wraps = index < self._index
+            gap_s = self.duration_s / (self.frames - 1) if wraps else abs(frame.time_s - self._time_s)
+            due_s = self._clock_s + min(gap_s, _LONGEST_PAUSE_S) / self._speed
             due_s = due_s if due_s > now_s - _CATCH_UP_S else now_s
         if self._changed.wait_for(lambda: self._orders != orders, max(due_s - now_s, 0)):
             return None
