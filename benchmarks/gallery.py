@@ -184,6 +184,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--people", type=int, nargs="+", default=[10, 1000, 10_000])
     args = parser.parse_args()
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
     for people in args.people:
         with own_home() as home:

@@ -1,6 +1,6 @@
 """Recognition of many simulated people, at default settings. docs/accuracy.md has the figures.
 
-python benchmarks/simulated_people.py [--head-model PATH] [--members N] [--strangers N]
+python benchmarks/simulated_people.py [--head-model PATH] [--model NAME] [--members N] [--strangers N]
 """
 
 import argparse
@@ -98,10 +98,10 @@ def subject(simulator: Simulator, number: int, is_member: bool, condition: Condi
 
 
 def observe_some(
-    head_model: Path | None, are_members: bool, condition: Condition, numbers: range
+    head_model: Path | None, model: str, are_members: bool, condition: Condition, numbers: range
 ) -> list[Observed]:
     simulator = simulator_for(head_model)
-    return list(observe((subject(simulator, n, are_members, condition) for n in numbers), DEFAULT_MODEL))
+    return list(observe((subject(simulator, n, are_members, condition) for n in numbers), model))
 
 
 def share(rate: Rate | None) -> str:
@@ -111,6 +111,7 @@ def share(rate: Rate | None) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--head-model", type=Path)
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--members", type=int, default=1000)
     parser.add_argument("--strangers", type=int, default=10_000)
     parser.add_argument("--sheets", type=int, default=1000)
@@ -123,17 +124,18 @@ def main() -> None:
 
         def observed(first: int, count: int, are_members: bool, condition: Condition) -> list[Observed]:
             parts = [range(first, first + count)[start : start + 50] for start in range(0, count, 50)]
-            work = partial(observe_some, args.head_model, are_members, condition)
+            work = partial(observe_some, args.head_model, args.model, are_members, condition)
             return [person for part in pool.map(work, parts) for person in part]
 
         members = observed(0, args.members, True, Condition())
         strangers = observed(args.members, args.strangers, False, Condition())
         sheets = observed(0, args.sheets, False, Condition(sheet=True))
         harder = {name: observed(0, args.harder, True, condition) for name, condition in HARDER.items()}
-    report(members, strangers, sheets, harder)
+    report(args.model, members, strangers, sheets, harder)
 
 
 def report(
+    model: str,
     members: list[Observed],
     strangers: list[Observed],
     sheets: list[Observed],
@@ -143,7 +145,7 @@ def report(
         """The whole gallery is enrolled, and only these visit."""
         chosen = {person.name: person for person in visitors}
         people = [chosen.get(person.name, replace(person, visits=[])) for person in members]
-        visits = score(people, most_alone=0, sizes=[]).visits
+        visits = score(people, model=model, most_alone=0, sizes=[]).visits
         return f"{share(visits.end_with_right_name)}; a wrong name {share(visits.wrong_name_in_any_frame)}"
 
     print(f"All simulated. {len(members)} members.")
@@ -155,10 +157,10 @@ def report(
     }.items():
         print(f"members named, {name}: {visits_of(visitors)}")
     at_home = [replace(person, visits=[]) for person in members]
-    named = score(at_home + strangers, most_alone=0, sizes=[]).strangers
+    named = score(at_home + strangers, model=model, most_alone=0, sizes=[]).strangers
     print(f"strangers named: {share(named.visits_against_everyone_else)}")
     print(f"strangers' highest evidence: {named.highest_evidence:.3f}")
-    for point in score(members, most_alone=0, sizes=[10]).by_gallery_size:
+    for point in score(members, model=model, most_alone=0, sizes=[10]).by_gallery_size:
         print(f"gallery of 10, {point.strictness}: members missed {share(point.members_missed)}")
     usable = sum(any(s.embedding is not None for _, seen in each.visits[0] for s in seen) for each in sheets)
     print(

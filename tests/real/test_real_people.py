@@ -6,7 +6,7 @@ import re
 import subprocess
 import sysconfig
 from dataclasses import asdict, replace
-from itertools import permutations
+from itertools import permutations, product
 from pathlib import Path
 
 import cv2
@@ -16,6 +16,7 @@ import pytest
 from depthface.errors import DepthfaceError
 from depthface.gallery import Gallery
 from depthface.recognition import Engine, Enrollment, Strictness, enroll_from
+from depthface.recognition.model import SHIPPED
 from depthface.recognition.observer import Observer
 from depthface.sources import open_recording
 from staging import moved, timed
@@ -190,15 +191,20 @@ def test_a_stranger_in_a_members_place_loses_the_name_within_six_frames(people):
     assert np.mean(frames_with_the_name) < 0.5
 
 
-def test_no_stranger_reaches_the_threshold_of_anyone_enrolled_from_any_one_frame(engine, results):
-    looks = {
-        name: np.stack([result.faces[0].embedding for result in seen.values()])
-        for name, seen in results.items()
-    }
-    metric = engine.model.metric
-    for count in range(1, 7):
-        threshold = engine.judge.threshold(count, views=1)
-        for stranger, own in looks.items():
-            templates = np.vstack([looks[member] for member in looks.keys() - {stranger}])
+@pytest.mark.parametrize("model", SHIPPED)
+def test_no_stranger_reaches_the_threshold_of_anyone_enrolled_from_one_frame_pose_or_expression(
+    people, model
+):
+    observer = Observer(model)
+    metric, threshold = observer.model.metric, observer.model.threshold
+    looks = np.array(
+        [[observer.observe(each)[0].embedding for each in seen.values()] for seen in people.values()]
+    )
+    by_pose = looks.reshape(len(people), 9, 6, -1)
+    for enrollments in (looks[:, :, None], by_pose, by_pose.swapaxes(1, 2)):
+        templates = np.array([[metric.fuse(views) for views in person] for person in enrollments])
+        for (stranger, own), count in product(enumerate(looks), range(1, 7)):
+            others = np.vstack(np.delete(templates, stranger, 0))
             runs = (metric.fuse(own[start : start + count]) for start in range(len(own) - count + 1))
-            assert max(metric.likeness(run, templates).max() for run in runs) < threshold
+            needed = Strictness.BALANCED.threshold(threshold, 1, count, views=enrollments.shape[2])
+            assert max(metric.likeness(run, others).max() for run in runs) < needed
