@@ -7,6 +7,7 @@ import numpy as np
 from depthface.face.cleaning import drop_strays, mend
 from depthface.face.compiled import compiled
 from depthface.face.raster import EMPTY, corner, draw_triangle
+from depthface.face.warping import warp
 from depthface.frame import Floats, Frame, Vector
 from depthface.pose import Pose
 
@@ -22,7 +23,6 @@ HEAD_RADIUS_MM = 125.0
 # From face axes to (canvas column, canvas row, face z).
 _SCALE = np.array([CANVAS / WIDTH_MM, CANVAS / WIDTH_MM, 1.0])
 _NOSE = np.array([(CANVAS - 1) / 2, (CANVAS - 1) / 2 + CENTER_ABOVE_NOSE_MM * CANVAS / WIDTH_MM, 0.0])
-_CLIFF_MM, _ROUNDS = 20.0, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +37,7 @@ class Surface:
         turn = _SCALE[:, None] * (self.pose.turn.T @ pose.turn) / _SCALE
         shift = _SCALE * (self.pose.turn.T @ (pose.nose_mm - self.pose.nose_mm)) + _NOSE - turn @ _NOSE
         motion = np.column_stack([turn, shift]).astype(np.float32)
-        # Where a pixel was depends on its new depth, so each round starts from that of the round before.
-        guess, depth_mm = np.full_like(self.depth_mm, DEEPEST_MM / 2), self.depth_mm
-        for _ in range(_ROUNDS):
-            depth_mm = _resample(self.depth_mm, motion, guess)
-        return Surface(depth_mm, pose)
+        return Surface(warp(self.depth_mm, motion, DEEPEST_MM), pose)
 
 
 def draw_surface(frame: Frame, pose: Pose) -> Surface:
@@ -98,44 +94,3 @@ def _draw_triangles(canvas: Floats, vertices: Floats, columns: int, edge_mm: flo
                 draw_triangle(canvas, first, right, below)
             if max(far, last[2]) - min(near, last[2]) < edge_mm:
                 draw_triangle(canvas, right, last, below)
-
-
-@compiled
-def _resample(canvas: Floats, motion: Floats, guess: Floats) -> Floats:
-    """A point of the new canvas lies at `motion @ (column, row, depth, 1)` in the old one.
-
-    `guess` is the depth to go by, and is improved.
-    """
-    old, resampled = canvas.ravel(), np.empty_like(canvas)
-    (ac, ar, ad, a1), (dc, dr, dd, d1), (zc, zr, zd, z1) = motion[0], motion[1], motion[2]
-    zero, half, last = np.float32(0), np.float32(0.5), np.float32(CANVAS - 1.001)
-    # In three loops without branches, so that the first and the last can be vectorized.
-    places, corners = np.empty(CANVAS, np.uint32), np.empty((4, CANVAS), np.float32)
-    rightward, downward = np.empty(CANVAS, np.float32), np.empty(CANVAS, np.float32)
-    for row in range(CANVAS):
-        y, out = np.float32(row), resampled[row]
-        for i in range(CANVAS):
-            x, depth = np.float32(i), guess[row, i]
-            across = min(max(ac * x + ar * y + ad * depth + a1, zero), last)
-            down = min(max(dc * x + dr * y + dd * depth + d1, zero), last)
-            left, top = np.floor(across), np.floor(down)
-            places[i], rightward[i], downward[i] = (
-                np.int32(top * np.float32(CANVAS) + left),
-                across - left,
-                down - top,
-            )
-        for i in range(CANVAS):
-            place = places[i]
-            corners[0, i], corners[1, i] = old[place], old[place + 1]
-            corners[2, i], corners[3, i] = old[place + CANVAS], old[place + CANVAS + 1]
-        for i in range(CANVAS):
-            a, b, c, d, right = corners[0, i], corners[1, i], corners[2, i], corners[3, i], rightward[i]
-            upper, lower = a + (b - a) * right, c + (d - c) * right
-            nearest = (a if right < half else b) if downward[i] < half else (c if right < half else d)
-            smooth = abs(a - b) + abs(c - d) + abs(a - c) < np.float32(_CLIFF_MM)
-            depth = upper + (lower - upper) * downward[i] if smooth else nearest
-            out[i] = (
-                (depth - zc * np.float32(i) - zr * y - z1) / zd if depth < np.float32(DEEPEST_MM) else EMPTY
-            )
-            guess[row, i] = out[i] if out[i] < EMPTY else guess[row, i]
-    return resampled

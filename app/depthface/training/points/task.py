@@ -67,13 +67,9 @@ class FrontalTask(Task):
 
     def _unseen_maps(self, key: int) -> Tensor:
         """Pairs of looks, one after the other."""
-        rng, chunks = (
-            np.random.default_rng([self.recipe.seed, key]),
-            min(self.recipe.steps, _CHUNKS_TO_MEASURE),
-        )
-        samples = [
-            each for _ in range(chunks) for each in recognition_samples(self.simulator, rng, pairs=True)
-        ]
+        rng, samples = np.random.default_rng([self.recipe.seed, key]), list[Sample]()
+        for _ in range(min(self.recipe.steps, _CHUNKS_TO_MEASURE)):
+            samples += recognition_samples(self.simulator, rng, pairs=True)
         return torch.from_numpy(np.stack([sample["face_map"] for sample in samples]))
 
 
