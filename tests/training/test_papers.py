@@ -121,6 +121,12 @@ def test_noise_has_the_variance_that_is_asked_for(people):
     assert not noisy[clean == 0].any()
 
 
+@pytest.mark.parametrize("variance_mm2", [4, 8, 16, 32, 64])
+def test_the_papers_noise_leaves_the_face_whole(people, variance_mm2):
+    clean, noisy = (as_seen(each.view(0), 32)[3] > 0 for each in (people, Noisy(people, variance_mm2)))
+    assert noisy.sum() > 0.8 * clean.sum()
+
+
 def small_task(name, people, steps):
     torch.manual_seed(0)
     design = DESIGNS[name].at(Scale(32, 512, 4))

@@ -1,6 +1,6 @@
 """A face as the LMFNet paper prepares it: cut out around the nose, and left turned as the sensor saw it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from depthface.face.face_map import draw_face_map
 from depthface.face.surface import CENTER_ABOVE_NOSE_MM, WIDTH_MM
-from depthface.frame import Floats
+from depthface.frame import Floats, Frame
 from depthface.pose import Pose, View
 
 CHANNELS = ("depth", "normal x", "normal y", "normal z")
 _SPHERE_MM = 90.0
+# The median bend between three neighbors under noise of 3.3 mm, which is more than a Kinect's at a face.
+_ROUGH_MM = 5.5
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ UNCHANGED = Augmentation()
 def as_seen(view: View, size: int, change: Augmentation = UNCHANGED, seed: int = 0) -> Floats:
     """(4, size, size): nearness from 0 to 1, then unit normals, and 0 off the face. `size` divides 128."""
     camera = Pose.facing_sensor(view.pose.nose_mm).turned(change.yaw_deg, change.pitch_deg, 0)
-    drawn = draw_face_map(view.frame, camera, size)
+    drawn = draw_face_map(_smoothed_if_rough(view), camera, size)
     steps_mm = (np.arange(size) - (size - 1) / 2) * WIDTH_MM / size
     from_nose_mm2 = steps_mm**2 + (steps_mm[:, None] - CENTER_ABOVE_NOSE_MM) ** 2 + drawn.height_mm**2
     seen = drawn.mask & (from_nose_mm2 < (_SPHERE_MM / change.shrink) ** 2)
@@ -49,6 +51,17 @@ def as_seen(view: View, size: int, change: Augmentation = UNCHANGED, seed: int =
     nearness = (height_mm - furthest_mm) / max(nearest_mm - furthest_mm, 1)
     channels: Floats = (np.concatenate([nearness[None], normals]) * face).astype(np.float32)
     return channels
+
+
+def _smoothed_if_rough(view: View) -> Frame:
+    """Under the noise that the paper adds, drawing would take the whole face for outliers."""
+    frame = view.frame
+    face_mm = frame.crop(frame.box_around(view.pose.nose_mm, _SPHERE_MM / 2)).depth_mm.astype(np.float32)
+    face_mm[face_mm == 0] = np.nan
+    bends_mm = np.abs(np.diff(face_mm, 2))
+    if (bends_mm > _ROUGH_MM).sum() <= (bends_mm <= _ROUGH_MM).sum():
+        return frame
+    return replace(frame, depth_mm=cv2.medianBlur(frame.depth_mm, 3).astype(np.uint16))
 
 
 def _without_holes(seen: NDArray[np.bool_]) -> NDArray[np.bool_]:
