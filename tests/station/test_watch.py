@@ -86,7 +86,8 @@ def test_someone_is_enrolled_at_the_sensor_that_watch_holds(gallery, kinect1, sh
     set_broker(gallery, mosquitto.plain())
     listener = mosquitto.listen()
     show(BEN)
-    watch = start("kinect1")
+    # Under nohup, the tests themselves ignore SIGHUP and would hand that down.
+    watch = start("kinect1", preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
     watch.until(lambda: ("unknown", None) in watch.events)
     enroll = start(command=rigs.command("enroll", "Ben", "kinect1", "--consent"))
     enroll.until(lambda: listener.last("availability") == "offline")
