@@ -33,6 +33,12 @@ def test_json_has_a_line_for_every_frame_with_every_field(depthface, clips, ada)
     assert (face["state"], face["name"], face["hint"]) == ("known", "Ada", None)
 
 
+def test_3drecnet_names_who_is_enrolled_and_is_chosen_in_any_case(depthface, clips, ada):
+    frames = depthface("identify", clips / "first-again", "--json", "--model", "3DRecNet").json
+    assert frames[-1]["faces"][0]["name"] == "Ada"
+    assert frames != depthface("identify", clips / "first-again", "--json").json
+
+
 def test_a_stranger_and_an_empty_room(depthface, clips, ada):
     faces = [
         face for frame in depthface("identify", clips / "third", "--json").json for face in frame["faces"]

@@ -1,6 +1,7 @@
 """What the commands that recognize faces share."""
 
 import argparse
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from depthface.cli.terminal import progress_bar
@@ -10,9 +11,15 @@ if TYPE_CHECKING:
     from depthface.recognition import Engine
 
 
+def model_name(text: str) -> str:
+    """A shipped model's name in any case, as in "3DRecNet". A file's path stays as it is."""
+    return text.lower() if text.isalnum() and not Path(text).is_file() else text
+
+
 def add_model_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
+        type=model_name,
         default="lmfnet",
         metavar="NAME",
         help="lmfnet (the default), 3drecnet, or a trained .onnx file",

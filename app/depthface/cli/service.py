@@ -10,6 +10,7 @@ from pathlib import Path
 from string import Template
 
 from depthface.assets import RESOURCES
+from depthface.cli.engine_options import model_name
 from depthface.cli.gallery_options import Commands, add_gallery_command, open_gallery
 from depthface.cli.launching import PROGRAM, check_linux_user
 from depthface.errors import DepthfaceError
@@ -36,7 +37,9 @@ def add_parser(commands: Commands) -> None:
     parser.add_argument(
         "--source", default="kinect", choices=("kinect", "kinect1", "kinect2"), help="the sensor to watch"
     )
-    parser.add_argument("--model", metavar="NAME", help="the network that embeds faces, as for `watch`")
+    parser.add_argument(
+        "--model", type=model_name, metavar="NAME", help="the network that embeds faces, as for `watch`"
+    )
     parser.set_defaults(run=run)
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 
+from depthface.cli.engine_options import model_name
 from depthface.cli.gallery_options import add_gallery_option
 from depthface.cli.source_options import SOURCE_HELP, add_source_options, read_options
 
@@ -10,6 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--source", metavar="SOURCE", help=f"what the window shows: {SOURCE_HELP}")
     parser.add_argument(
         "--model",
+        type=model_name,
         metavar="NAME",
         help="lmfnet, 3drecnet or a trained .onnx file, for this run (default: the one chosen in Settings)",
     )
