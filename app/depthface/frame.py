@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from depthface.errors import DepthfaceError
 
@@ -35,6 +35,12 @@ class Camera:
         """The (column, row) at which a point is seen."""
         x, y, z = point_mm.tolist()
         return self.cx + self.fx * x / z, self.cy + self.fy * y / z
+
+    def unproject(self, columns: ArrayLike, rows: ArrayLike, depth_mm: ArrayLike) -> Vector:
+        """The point (3,) or the points (N, 3) that are seen at these pixels and depths."""
+        z = np.asarray(depth_mm, np.float64)
+        x, y = np.subtract(columns, self.cx) * z / self.fx, np.subtract(rows, self.cy) * z / self.fy
+        return np.stack([x, y, z], axis=-1)
 
 
 KINECT_V1 = Camera(575.8, 575.8, 320.0, 240.0)

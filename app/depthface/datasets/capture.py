@@ -15,6 +15,7 @@ from depthface.frame import Floats, Frame, Vector
 from depthface.pose import Pose, View
 
 Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 # An aligner that ends further than this from the label has found something else.
 _FROM_LABEL_MM = 40.0
@@ -74,8 +75,8 @@ def view_of(capture: Capture, aligner: Aligner) -> View | None:
     return View(frame, face.pose if face and agrees else labelled)
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list[Item]]:
-    groups: dict[str, list[Item]] = {}
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups

@@ -60,8 +60,7 @@ class VideoFrame(Capture):
         camera, column = frame.camera, frame.depth_mm.shape[1] - 1 - column
         rows, columns = (slice(at - _NOSE_PATCH_PX, at + _NOSE_PATCH_PX + 1) for at in (row, column))
         patch = frame.depth_mm[rows, columns]
-        ray = np.array([(column - camera.cx) / camera.fx, (row - camera.cy) / camera.fy, 1.0])
-        return ray * float(np.median(patch[patch > 0])) if patch.any() else None
+        return camera.unproject(column, row, np.median(patch[patch > 0])) if patch.any() else None
 
 
 def open_lock3dface(folder: Path) -> Dataset:

@@ -129,10 +129,9 @@ def _is_found(frame: Frame, nose_px: tuple[float, float], sightings: Sequence[Si
         for at in (row, column)
     )
     patch = frame.depth_mm[rows, columns]
-    ray = np.array([(column - camera.cx) / camera.fx, (row - camera.cy) / camera.fy, 1.0])
     for sighting in sightings:
         # Where the label lies in a hole, only the distance across the line of sight can be told.
         depth_mm = np.median(patch[patch > 0]) if patch.any() else sighting.pose.nose_mm[2]
-        if np.linalg.norm(sighting.pose.nose_mm - ray * depth_mm) <= FOUND_WITHIN_MM:
+        if np.linalg.norm(sighting.pose.nose_mm - camera.unproject(column, row, depth_mm)) <= FOUND_WITHIN_MM:
             return True
     return False

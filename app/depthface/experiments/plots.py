@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
 
+from depthface.datasets.capture import grouped
 from depthface.evaluation.plots import PERCENT
 from depthface.experiments.results import Results
 from depthface.frame import Floats
@@ -44,9 +45,7 @@ def save_curves(results: Results, folder: Path) -> None:
 
 def save_tsne(embeddings: Mapping[str, Mapping[int, Floats]], people: People, title: str, path: Path) -> None:
     """For each variant, its embeddings by capture. A color is a person."""
-    own: dict[int, list[int]] = {}
-    for capture in next(iter(embeddings.values())):
-        own.setdefault(people.person_of(capture), []).append(capture)
+    own = grouped(next(iter(embeddings.values())), people.person_of)
     shown = [own[person][:: -(-len(own[person]) // _SHOWN_LOOKS)] for person in sorted(own)[:_SHOWN_PEOPLE]]
     colors = [f"C{number}" for number, captures in enumerate(shown) for _ in captures]
     with _panels(path, f"{title}: t-SNE of {len(shown)} people's probes", list(embeddings)) as panels:

@@ -47,10 +47,8 @@ def cloud_of(view: View, count: int = MOST_POINTS) -> Floats:
 
 def points_of(frame: Frame) -> Floats:
     """Every reading as a point (N, 3) in camera axes."""
-    camera, (rows, columns) = frame.camera, frame.depth_mm.nonzero()
-    z = frame.depth_mm[rows, columns]
-    x, y = (columns - camera.cx) * z / camera.fx, (rows - camera.cy) * z / camera.fy
-    return np.stack([x, y, z], axis=1, dtype=np.float32)
+    rows, columns = frame.depth_mm.nonzero()
+    return frame.camera.unproject(columns, rows, frame.depth_mm[rows, columns]).astype(np.float32)
 
 
 def nearest(

@@ -16,9 +16,7 @@ def scan_mesh(vertices_mm: Vector, triangles: Triangles, nose_mm: Vector, spacin
     """The points (N, 3) that it sees of a mesh with vertices (3, V)."""
     canvas, camera = _draw_face(vertices_mm, triangles, nose_mm, spacing_mm)
     rows, columns = np.nonzero(canvas < EMPTY)
-    z = -1 / canvas[rows, columns]
-    x, y = (columns - camera.cx) * z / camera.fx, (rows - camera.cy) * z / camera.fy
-    return np.stack([x, y, z], axis=1, dtype=np.float32)
+    return camera.unproject(columns, rows, -1 / canvas[rows, columns]).astype(np.float32)
 
 
 def visible(vertices_mm: Vector, triangles: Triangles, nose_mm: Vector) -> NDArray[np.intp]:

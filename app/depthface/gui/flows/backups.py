@@ -46,9 +46,9 @@ class Backups(Flow):
 
     def _choose_backup(self) -> None:
         kinds = f"depthface backups (*{_SUFFIX});;All files (*)"
-        choose_existing(self.window, "Restore from", user_documents_path(), self._ask_secret, kinds=kinds)
+        choose_existing(self.window, "Restore from", user_documents_path(), self._ask_passphrase, kinds=kinds)
 
-    def _ask_secret(self, path: Path, problem: Exception | None = None) -> None:
+    def _ask_passphrase(self, path: Path, problem: Exception | None = None) -> None:
         passphrase = field("Passphrase", secret=True)
 
         def begin() -> None:
@@ -58,7 +58,7 @@ class Backups(Flow):
                 "Restoring…",
                 lambda progress: restore(self.library.own, path, typed, progress=progress),
                 self._announce,
-                partial(self._ask_secret, path),
+                partial(self._ask_passphrase, path),
             )
 
         text = f"The people in {path.name} are added to those who are here. Nobody is removed."

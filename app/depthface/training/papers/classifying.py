@@ -11,6 +11,7 @@ import torch
 from lightning.pytorch.utilities.types import OptimizerLRSchedulerConfig
 from torch import Tensor, nn
 
+from depthface.datasets.capture import grouped
 from depthface.errors import DepthfaceError
 from depthface.frame import Floats
 from depthface.recognition.cosine import Cosine
@@ -86,9 +87,8 @@ class ClassifyingTask(Task):
         export(self.network, {self.design.kind: self.design.blank()}, ["embedding"], card, path)
 
     def _cosine(self) -> Cosine:
-        people, chosen = self.held_out, dict[int, list[int]]()
-        for capture in np.random.default_rng(0).permutation(people.captures).tolist():
-            chosen.setdefault(people.person_of(capture), []).append(capture)
+        people = self.held_out
+        chosen = grouped(np.random.default_rng(0).permutation(people.captures).tolist(), people.person_of)
         captures = [c for own in list(chosen.values())[:_SCALED_PEOPLE] for c in own[:_SCALED_CAPTURES]]
         found = embed(self.network, self.design, people, captures)
         return Cosine.fitted(np.stack(list(found.values())), np.array([people.person_of(c) for c in found]))

@@ -9,6 +9,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from depthface.face.cloud import RADIUS_MM
 from depthface.face.face_map import HEIGHT_UNIT_MM, MEAN_DEPTH_MM, SIZE
 from depthface.face.surface import CENTER_ABOVE_NOSE_MM, WIDTH_MM
 from depthface.training.points.encoder import Encoder, RecNetShape
@@ -18,7 +19,6 @@ from depthface.training.points.neighborhoods import Neighborhoods, nearest
 from depthface.training.recognizer_net import TRAITS
 
 FRONTAL = RecNetShape(2368, (24, 48, 96, 160), neighbors=9)
-_SPHERE_MM = 90.0
 # Depth counts for this share in distances, or the points of a steep cheek would be out of each other's reach.
 _DEPTH_SHARE = 0.25
 # Scales a face's difference from the typical one to about 1: height, then two components of the normal.
@@ -89,7 +89,7 @@ class FrontalRecNet(nn.Module):
         """Each point's height and normal (B, N, 3), and whether it was seen inside the sphere (B, N, 1)."""
         values, seen = torch.split(face_maps.permute(0, 2, 3, 1).flatten(1, 2)[:, self.pixels], [3, 1], 2)
         from_nose_mm2 = self.flat_mm.square().sum(1, keepdim=True) + _depth_mm(values).square()
-        return values, seen * (from_nose_mm2 < _SPHERE_MM**2)
+        return values, seen * (from_nose_mm2 < RADIUS_MM**2)
 
     def _encode(self, face_maps: Tensor) -> tuple[Tensor, list[Tensor]]:
         values, present = self._sample(face_maps)
